@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from replication.data.tables.order import changes
+from replication.data.marks import changes
 
 #: An alarm ends after this many normal samples on end. Fewer are a flicker of the same alarm.
 QUIET = 10

@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 
+from replication.data.marks import changes, stretches
 from replication.data.runs import Run
 from replication.data.tables import to_fit
 from replication.data.tables.errors import TableError, counted, listed, quoted
 from replication.data.tables.labels import Label, label_key
-from replication.data.tables.order import changes, stretches
 from replication.data.tables.sheet import Options, key
 from replication.data.tables.sources import Source
 from replication.data.tables.table import Table

@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from replication.data.marks import stretches
 from replication.data.tables import to_diagnose
 from replication.data.tables.labels import Label
 from replication.data.tables.layout import Layout
 from replication.data.tables.live import SampleReader
-from replication.data.tables.order import stretches
 from replication.data.tables.sheet import Options
 from replication.data.tables.sources import Source, files_of
 from replication.diagnosis.answers import Answers

@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from typing import TypeVar
+from functools import cache
+from typing import Any, TypeVar
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -13,9 +14,15 @@ def on_all_cores(work: Callable[[Item], Result], items: Sequence[Item]) -> Itera
     if len(items) < 2:
         yield from map(work, items)
         return
-    # Imported here, because a small table would wait for them longer than for its answers.
-    from joblib import cpu_count
-    from threadpoolctl import threadpool_limits
+    from joblib import cpu_count  # here, since a small table would wait longer for it than for all
 
-    with threadpool_limits(1), ThreadPoolExecutor(cpu_count()) as pool:
+    with _libraries().limit(limits=1), ThreadPoolExecutor(cpu_count()) as pool:
         yield from pool.map(work, items)
+
+
+@cache
+def _libraries() -> Any:
+    """Return the control of the numerical libraries' own threads. Finding them takes 15 ms."""
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController()

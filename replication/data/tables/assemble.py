@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from replication.data.marks import ages, changes
 from replication.data.tables import events, labels, order, sources, tags, times
 from replication.data.tables.errors import TableError, check_size, counted, listed
 from replication.data.tables.layout import Layout, wanted_period
@@ -73,7 +74,7 @@ def read(
         year_first=habit == "ymd",
     )
     origin = np.zeros(len(sheet)) if sheet.origin is None else sheet.origin
-    clock = clock or times.Times(order.ages(order.changes(origin)) + 1.0, False)
+    clock = clock or times.Times(ages(changes(origin)) + 1.0, False)
     clock = replace(clock, values=clock.values[arranged.rows])
     if truth:
         truth = _sample_labels(truth, arranged, sheet, options)

@@ -11,6 +11,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from replication.data.marks import ages
 from replication.data.tables import labels, order, times
 from replication.data.tables.errors import TableError, check_size, counted, quoted
 from replication.data.tables.roles import Roles
@@ -59,7 +60,7 @@ def align(
             seen[at] = True
             for n in present:
                 latest[n][at[present[n][tag.rows]]] = tag.rows[present[n][tag.rows]]
-    carried = np.arange(len(slots)) - order.ages(seen)
+    carried = np.arange(len(slots)) - ages(seen)
     group, offset = np.divmod(slots, stride)
     clock = replace(clock, values=offset + start)
     every = f", one every {times.describe(period, clock.in_seconds)}, from the past alone" * moved

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from replication.data.marks import ages, changes, stretches
 from replication.data.tables.errors import TableError
 
 JITTER = 1.5  #: Steps within this factor of the sampling period count as one period.
@@ -69,23 +70,6 @@ def usual_step(steps: np.ndarray, share: float = 0.5) -> tuple[float | None, boo
         near = forward[(forward >= step / JITTER) & (forward <= step * JITTER)]
         step = float(near.mean()) if np.ptp(near) else step  # times are rounded, or jitter
     return step, len(forward) < PATIENCE or len(near) >= len(forward) / 2
-
-
-def stretches(starts: np.ndarray) -> list[slice]:
-    """Return the slices that begin at the first element and at each true one."""
-    edges = [0, *(np.flatnonzero(starts[1:]) + 1).tolist(), len(starts)]
-    return list(map(slice, edges[:-1], edges[1:]))
-
-
-def changes(values: np.ndarray) -> np.ndarray:
-    """Mark the first element, and each that differs from the one before."""
-    return np.r_[True, values[1:] != values[:-1]]
-
-
-def ages(starts: np.ndarray) -> np.ndarray:
-    """Count, for each element, those before it since the last true one."""
-    positions = np.arange(len(starts))
-    return positions - np.maximum.accumulate(positions * starts)
 
 
 def arrange(

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow.compute as pc
 
+from replication.data.marks import changes
 from replication.data.tables import labels, names, numbers, screening, states, times
 from replication.data.tables.errors import TableError, quoted
 from replication.data.tables.layout import Layout
-from replication.data.tables.order import changes
 from replication.data.tables.sheet import Column, Sheet, encoded, key, sample
 
 

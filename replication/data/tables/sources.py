@@ -17,10 +17,10 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from replication.data.marks import changes, stretches
 from replication.data.tables import delimited, header
 from replication.data.tables.errors import TableError, check_limit, listed, quoted
 from replication.data.tables.names import VALUE
-from replication.data.tables.order import changes, stretches
 from replication.data.tables.sheet import Column, Options, Sheet, key, natural
 
 Source: TypeAlias = str | Path | pd.DataFrame | Sequence[str | Path]

@@ -9,6 +9,7 @@ from functools import cache, partial
 import numpy as np
 import pyarrow as pa
 
+from replication.data.marks import ages, changes
 from replication.data.tables import numbers, order, states
 from replication.data.tables.errors import TableError, counted, listed, quoted
 from replication.data.tables.layout import Layout
@@ -195,13 +196,9 @@ def _in_order(tag: Tag, arranged: order.Order) -> np.ndarray:
         return tag.values if arranged.is_plain else tag.values[arranged.rows]
     logged = ~tag.blank if tag.span == FOREVER else ~np.isnan(tag.values)
     rows = arranged.sequence
-    last = rows[np.arange(len(rows)) - order.ages(logged[rows])][
-        order.changes(arranged.samples[rows])
-    ]
+    last = rows[np.arange(len(rows)) - ages(logged[rows])][changes(arranged.samples[rows])]
     age = np.arange(len(last)) - arranged.samples[last]
-    return np.where(
-        age <= np.minimum(tag.span, order.ages(arranged.apart)), tag.values[last], np.nan
-    )
+    return np.where(age <= np.minimum(tag.span, ages(arranged.apart)), tag.values[last], np.nan)
 
 
 def notes(tags: Sequence[Tag]) -> list[str]:

@@ -5,7 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from replication.data.tables import assemble, events, names, order, screening, times
+from replication.data.marks import changes
+from replication.data.tables import assemble, events, names, screening, times
 from replication.data.tables.errors import TableError, check_limit, counted, listed, quoted
 from replication.data.tables.labels import label_key
 from replication.data.tables.layout import Layout
@@ -60,7 +61,7 @@ def read(
     keys = [label_key(name) for name in read.labels.names]
     normal = keys.index(name) if (name := label_key(options.normal_name)) in keys else None
     _check_labels(read, normal, options)
-    starts = read.order.starts | order.changes(read.labels.codes)
+    starts = read.order.starts | changes(read.labels.codes)
     for tag in tags:
         if np.isnan(tag.values).all():
             reasons[tag.name] = "no numbers or states"
@@ -145,7 +146,7 @@ def _check_labels(read: Table, normal: int | None, options: Options) -> None:
         held = f"a single class, {quoted(classes[0])}" if classes else "no labels"
         raise TableError(f"The table holds {held}. Add another, or name it with `normal` if it is.")
     _check_counts(read, f" Rows without a label ({unlabelled:,}) are no class." * bool(unlabelled))
-    if order.changes(codes[codes >= 0]).mean() > 0.3:
+    if changes(codes[codes >= 0]).mean() > 0.3:
         if (length := len(codes) / read.order.starts.sum()) < 5:
             raise TableError(f"The runs have about {length:.0f} rows each: too few to learn from.")
         raise TableError(

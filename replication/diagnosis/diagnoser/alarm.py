@@ -58,9 +58,10 @@ class Limits:
         limits[LONG:] = np.maximum(limits[LONG:].T, LOWEST_LONG).T
         return cls(limits.astype(float), min(reach(limits, 0.5), 0.9))
 
-    def novelty(self, peaks: np.ndarray) -> np.ndarray:
-        """Return a score that is about 0 in normal operation, and over 1 past a limit."""
-        return ((peaks / self.limits).max(axis=(1, 2)) - self.usual) / (1 - self.usual)
+    def novelty(self, peaks: np.ndarray, charted: np.ndarray) -> np.ndarray:
+        """Score the ``charted`` samples: about 0 in normal operation, and over 1 past a limit."""
+        reach = (peaks / self.limits).reshape(len(peaks), -1).max(axis=1)
+        return np.where(charted, (reach - self.usual) / (1 - self.usual), -np.inf)
 
 
 def leniency(found: Sequence[tuple[Envelope, Watch]]) -> np.ndarray:

@@ -6,6 +6,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
+from replication.data import marks
 from replication.jit import jit
 
 LAGS = 2  #: Past samples from which the next one is predicted.
@@ -123,9 +124,14 @@ class Dynamics:
 
     def of_runs(self, values: np.ndarray, starts: np.ndarray) -> Signals:
         """Return the signals of several runs, whose first samples ``starts`` marks."""
-        runs = np.split(values, np.flatnonzero(starts)[1:])
-        parts = [self.signals(run, self.memory()) for run in runs]
-        return Signals(*map(np.concatenate, zip(*parts, strict=True)))
+        whole = Signals(
+            np.empty((len(values), len(SIGNALS), values.shape[1]), np.float32),
+            np.empty(values.shape, bool),
+            marks.ages(starts),
+        )
+        for run in marks.stretches(starts):
+            whole.values[run], whole.missing[run], _ = self.signals(values[run], self.memory())
+        return whole
 
     @cached_property
     def to_errors(self) -> np.ndarray:

@@ -206,7 +206,7 @@ class Stream:
             strength = seen.departures * np.where(known, e.profile.signatures[best], 1)
         if signals and e.envelope and e.limits:
             charts = e.envelope.watch(signals, best == e.normal, memory)
-            alarm = np.where(best == e.normal, e.limits.novelty(charts.peaks), -np.inf)
+            alarm = e.limits.novelty(charts.peaks, best == e.normal)
             charted = alarm > (novelty.LIMIT if e.profile else -np.inf)
             strange, strength[charted] = np.maximum(strange, alarm), charts.blame[charted]
 

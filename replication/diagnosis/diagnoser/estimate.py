@@ -12,11 +12,11 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from replication import metrics
-from replication.diagnosis.diagnoser import habit
+from replication.data.marks import changes
+from replication.diagnosis.diagnoser import habit, tuning
 from replication.diagnosis.diagnoser.novelty import LIMIT
-from replication.diagnosis.diagnoser.timeline import FOLDS, Timeline, changes
+from replication.diagnosis.diagnoser.timeline import FOLDS, Timeline
 from replication.diagnosis.diagnoser.training import Training
-from replication.diagnosis.diagnoser.tuning import Tuner
 from replication.models.regimes.scoring import Assessment
 
 MUTED = 0.2  #: The held-out recall under which a class is as good as never named.
@@ -49,7 +49,7 @@ def estimate(training: Training) -> dict[str, Any]:
         right = said == t.codes[rows]
         balanced = 1 / counts.sum(axis=1)[t.codes[rows]]
         # A fold may lack a fault's transient, or find its next episode strange. The model has both.
-        fair = Tuner(t, held, np.ones(len(rows), bool), None).fair
+        fair = tuning.fair(t, t.codes[rows], held.seen.misfit)
         fair &= ~(unknown & (best == t.codes[rows]) & (best != t.normal))
         hits, sizes = (
             np.bincount(t.codes[rows], marks, t.classes) for marks in (right & fair, fair)
@@ -68,12 +68,13 @@ def _answers(
     t, held, rows = training.timeline, training.held, rows[own]
     best, strange = np.zeros(len(rows), int), np.full(len(rows), -np.inf)
     if held:
-        best = Tuner(t, held, own, None).beliefs(settings["filter"]).argmax(axis=1)
+        best = tuning.Tuner(t, held, own, None).beliefs(settings["filter"]).argmax(axis=1)
         profile, seen = settings["profile"], Assessment(*(field[own] for field in held.seen))
         strange = profile.novelty(seen, held.moves[own], best, profile.memory())
     if t.normal is not None:
-        charted = settings["limits"].novelty(training.peaks[rows])
-        strange = np.where(best == t.normal, np.maximum(strange, charted), strange)
+        strange = np.maximum(
+            strange, settings["limits"].novelty(training.peaks[rows], best == t.normal)
+        )
     firsts = np.flatnonzero(t.starts[rows] | (np.diff(rows, prepend=-2) != 1))[1:]
     calm, most = (best == t.normal) | (t.normal is None), settings.get("allowance", 0.0)
     for part, own_calm in zip(np.split(strange, firsts), np.split(calm, firsts), strict=True):

@@ -14,6 +14,8 @@ CLEAR = 4
 #: The regimes' scores are sums over a window, and so larger than the other parts'. Caution counts
 #: this many times in them.
 REGIME_CAUTION = 5
+#: Added to a probability before its logarithm is taken, so that no part has a veto.
+DOUBT = 0.02
 _WORST_FIT = 5  # the misfit at which the regimes' evidence is damped the most
 
 
@@ -97,6 +99,12 @@ def damp(log_likelihood: np.ndarray, misfit: np.ndarray, normal: int | None) -> 
         lead = log_likelihood[:, normal] - log_likelihood[rival]
         evidence[:, normal] = evidence[rival] + ALERT * lead
     return evidence - evidence.max(axis=1, keepdims=True)
+
+
+def soften(scores: np.ndarray) -> np.ndarray:
+    """Turn log-likelihoods (n, classes) into evidence that is bounded by ``DOUBT``."""
+    odds = np.exp(scores - scores.max(axis=1, keepdims=True))
+    return np.log(odds / odds.sum(axis=1, keepdims=True) + DOUBT)
 
 
 @jit(nogil=True, error_model="numpy")

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from replication.data.marks import ages, changes
 from replication.data.runs import Run
 
 FOLDS = 3
@@ -158,17 +159,6 @@ class Timeline:
         known = self.codes >= 0
         counts = np.bincount(self.codes[known] * FOLDS + folds[known], None, self.classes * FOLDS)
         return np.flatnonzero(counts.reshape(-1, FOLDS).max(1) > LOPSIDED * self.sizes).tolist()
-
-
-def changes(series: np.ndarray) -> np.ndarray:
-    """Mark the first item, and each that differs from the one before it."""
-    return np.r_[True, series[1:] != series[:-1]]
-
-
-def ages(starts: np.ndarray) -> np.ndarray:
-    """Count the samples since the last one that ``starts`` marks."""
-    places = np.arange(len(starts))
-    return places - np.maximum.accumulate(np.where(starts, places, 0))
 
 
 def cut(starts: np.ndarray, length: int) -> np.ndarray:

@@ -5,13 +5,14 @@ from typing import Any
 
 import numpy as np
 
+from replication.data.marks import ages, changes
 from replication.diagnosis.diagnoser import compression, habit
 from replication.diagnosis.diagnoser.alarm import Limits
 from replication.diagnosis.diagnoser.engine import Engine
 from replication.diagnosis.diagnoser.evidence import PARTS
 from replication.diagnosis.diagnoser.learning import OTHER_PARTS, Learner
 from replication.diagnosis.diagnoser.novelty import Profile
-from replication.diagnosis.diagnoser.timeline import MANY, ages, changes
+from replication.diagnosis.diagnoser.timeline import MANY
 from replication.diagnosis.diagnoser.tuning import FALSE_ALARMS, Tuner
 
 #: Where faults are known, the charts are only there for new ones. They get this share of the false

@@ -7,9 +7,10 @@ from typing import Any
 
 import numpy as np
 
+from replication.data.marks import changes
 from replication.diagnosis.diagnoser.evidence import PARTS, Filter
 from replication.diagnosis.diagnoser.learning import HeldOut
-from replication.diagnosis.diagnoser.timeline import Timeline, changes
+from replication.diagnosis.diagnoser.timeline import Timeline
 
 FALSE_ALARMS = 0.005  #: The share of normal samples that may raise an alarm for free.
 #: The loss is the balanced error rate, plus PRICE * (sqrt(false alarms) - sqrt(FALSE_ALARMS)). The
@@ -56,6 +57,12 @@ def _trees_lead(settings: Filter) -> bool:
     return settings.weights[PARTS.index("trees")] >= 1
 
 
+def fair(timeline: Timeline, codes: np.ndarray, misfit: np.ndarray) -> np.ndarray:
+    """Mark the held-out samples but for a fault's only transient, which the final model sees."""
+    once = [code for code in timeline.blocked if code != timeline.normal]
+    return ~np.isin(codes, once) | (misfit <= 2 * np.median(misfit))
+
+
 class Tuner:
     """Finds the settings that suit a held-out stream.
 
@@ -75,9 +82,7 @@ class Tuner:
         resumed = changes(t.units[rows]) & (np.diff(rows, prepend=-2) != 1)
         self.starts = (t.starts[rows] | resumed) & (t.switching > 0)
         self.episodes = np.cumsum(changes(t.episodes[rows]) | changes(t.folds[rows])) - 1
-        # A held-out block may hold a fault's only transient, which the final model will have seen.
-        misfit, once = held.seen.misfit[chosen], [c for c in t.blocked if c != t.normal]
-        self.fair = ~np.isin(self.codes, once) | (misfit <= 2 * np.median(misfit))
+        self.fair = fair(t, self.codes, held.seen.misfit[chosen])
         sizes = np.bincount(self.codes, self.fair)
         self.shares = self.fair / np.maximum(sizes, 1)[self.codes] / np.count_nonzero(sizes)
         self.losses = cache(self._losses)

@@ -19,8 +19,9 @@ from replication.models.regimes.covariance import (
     slow_covariance,
 )
 from replication.models.regimes.gaps import fill_gaps
-from replication.models.regimes.scoring import CHUNK, Scorer, stalls, standardise, stuck_tags
+from replication.models.regimes.scoring import CHUNK, Scorer
 from replication.models.regimes.state import Regimes
+from replication.models.regimes.windows import stalls, standardise, stuck_tags
 
 FAR = 4  #: A window is far from a point at this many times the usual squared distance.
 _LEAST = 8  # windows that make a regime
@@ -85,6 +86,7 @@ class RegimeClassifier(ClassifierMixin, WindowInputs):
         for name in ("shrinkage", "tails"):
             check_scalar(getattr(self, name), name, Real, min_val=0, include_boundaries="neither")
         raw, codes = self._check_training(X, y)
+        raw = np.ascontiguousarray(raw)
         members = [np.flatnonzero(codes == code) for code in range(len(self.classes_))]
 
         filled = fill_gaps(raw, codes)

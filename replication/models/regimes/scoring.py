@@ -5,15 +5,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from replication.models.regimes.marginal import Marginal
+from replication.jit import jit
+from replication.models.regimes.marginal import Gaussians, Marginal
 from replication.models.regimes.scattered import release
 from replication.models.regimes.state import Regimes
+from replication.models.regimes.windows import stalls, standardise, stuck_tags
 
 CHUNK = 512  #: Windows scored at a time: small enough to stay in the processor's cache.
 _PATTERNS = 64  # patterns of missing readings whose algebra is kept
 _RARE, _FEW = 8, 24  # under this many windows, with up to this many gaps, take the quick route
-_LIMIT = 1e4  # spreads from the centre beyond which readings count alike
 _WORST = 20  # one tag's squared standard score that counts as much as a misfit of 1 in all tags
+_NEGLIGIBLE = 37  # a term whose logarithm is this much lower is lost in double precision
 
 
 class Assessment(NamedTuple):
@@ -27,33 +29,17 @@ class Assessment(NamedTuple):
     offsets: np.ndarray  #: (n, variables) the latest standard scores against the reference
 
 
-def standardise(raw: np.ndarray, centre: np.ndarray, scale: np.ndarray) -> np.ndarray:
-    """Return readings in units of their spread."""
-    x = raw - centre
-    x *= scale
-    return x.clip(-_LIMIT, _LIMIT, out=x)
-
-
-def stuck_tags(raw: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Mark the tags that keep one value through a window, and those for which one can tell."""
-    seen = ~np.isnan(raw).any(axis=1) & (raw.shape[1] > 1)
-    return (raw[:, 1:] == raw[:, :1]).all(axis=1) & seen, seen
-
-
-def stalls(stuck: np.ndarray, lively: np.ndarray) -> np.ndarray:
-    """Mark the windows in which a third of the tags that usually move stand still."""
-    return (stuck & lively).sum(axis=1) >= max(3, lively.sum() / 3)
-
-
 class Scorer:
     """Scores windows. Departures are from class number ``reference``, or the typical class."""
 
     def __init__(self, model: Regimes, reference: int | None = None) -> None:
         self.model = model
         self.starts = np.searchsorted(model.owners, np.arange(len(model.stall_rates)))
-        self.reference = model.origin if reference is None else model.means[self.starts[reference]]
-        self.levels = np.linalg.solve(model.whitening, self.reference)
-        self.sharpness = np.square(model.whitening).sum(axis=0)
+        self.whole = Gaussians(model)
+        centre = model.origin if reference is None else model.means[self.starts[reference]]
+        self.levels = np.linalg.solve(model.whitening, centre)
+        self.reference = centre @ model.whitening  # its pull
+        self.given_rest, self.alone = 1 / np.diag(self.whole.precision), 1 / model.variances
         self.log_stuck = np.log(model.stuck_rates) * model.watched
         self.log_moving = np.log1p(-model.stuck_rates) * model.watched
         # A lively tag that never moves in one class marks it, however far its levels have drifted.
@@ -65,6 +51,7 @@ class Scorer:
     def assess(self, raw: np.ndarray) -> Assessment:
         """Score windows (n, horizon, variables), in engineering units."""
         m = self.model
+        raw = np.ascontiguousarray(raw)
         x = standardise(raw, m.centre, m.scale).reshape(len(raw), -1)
         missing = np.isnan(x)
         if missing.any():
@@ -80,7 +67,7 @@ class Scorer:
         result.departures[:] += stuck * self.stuck_surprise
         result.stalled[:] = stalled = stalls(stuck, m.lively)
         if stalled.any():
-            latest = standardise(raw[stalled, -1], m.centre, m.scale)
+            latest = standardise(raw[stalled], m.centre, m.scale)[:, -1]
             for whole, part in zip(result, self._at_rest(latest), strict=False):
                 whole[stalled] = part
         return result
@@ -104,82 +91,64 @@ class Scorer:
         return Assessment(*(np.concatenate(field)[order] for field in zip(*parts, strict=True)))
 
     def _marginal(self, missing: np.ndarray) -> Marginal:
-        m, key = self.model, missing.tobytes()
-        found = self.marginals.get(key)
+        found = self.marginals.get(key := missing.tobytes())
         if found is None:
             if len(self.marginals) >= _PATTERNS:
                 self.marginals = {}
-            found = Marginal(m.whitening, m.means, m.directions, m.excess, m.noise, missing)
-            self.marginals[key] = found
+            found = self.marginals[key] = Marginal(self.whole, missing)
         return found
 
     def _running(self, x: np.ndarray, missing: np.ndarray) -> Assessment:
         """Score standardised, flattened windows that all lack the ``missing`` readings."""
-        m, marginal = self.model, self._marginal(missing)
-        z = marginal.project(x @ m.whitening.T)
-        distances, scores = marginal.distances(z)
-        log_likelihood, likeliest, misfit = self._mix(distances, marginal.log_det, marginal.size)
-        unexplained = z - marginal.means[likeliest] - self._along(scores, likeliest)
-        offsets = marginal.project(unexplained), z - marginal.project(self.reference)
-        return self._sum_up(x, log_likelihood, likeliest, misfit, *offsets)
+        marginal = self._marginal(missing)
+        placed = marginal.place(x)
+        mixed = self._mix(placed.distances, marginal.log_det[None], np.array([marginal.size]))
+        unexplained = marginal.unexplained(placed, mixed[1])
+        return self._sum_up(x, *mixed, unexplained, placed.pulls, marginal.project(self.reference))
 
     def _scattered(self, x: np.ndarray, missing: np.ndarray) -> Assessment:
         """Give the same results as ``_running``, for windows that each have their own few gaps."""
-        m, whole = self.model, self._marginal(np.zeros(x.shape[1], bool))
-        z, gaps = x @ m.whitening.T, missing.sum(axis=1, keepdims=True)
-        distances, scores = whole.distances(z)
-        padded = np.pad(scores.transpose(2, 0, 1), [(0, 0), (0, 1), (0, 0)])
-        padded = np.ascontiguousarray(padded)
-        saved, log_det, steps = release(missing, z @ m.whitening, padded, *self._precisions)
-        log_likelihood, likeliest, misfit = self._mix(
-            np.maximum(distances - saved[:, :-1] / m.noise, 0),
-            whole.log_det + log_det[:, :-1] - gaps * np.log(m.noise),
-            x.shape[1] - gaps,
+        noise, whole = self.model.noise, self._marginal(np.zeros(x.shape[1], bool))
+        placed, gaps = whole.place(x), missing.sum(axis=1, keepdims=True)
+        scores = np.pad(placed.scores, [(0, 0), (0, 1), (0, 0)])
+        saved, log_det, steps = release(missing, placed.pulls, scores, *self._with_reference)
+        mixed = self._mix(
+            np.maximum(placed.distances - saved[:, :-1] / noise, 0),
+            whole.log_det + log_det[:, :-1] - gaps * np.log(noise),
+            x.shape[1] - gaps[:, 0],
         )
 
         def completed(step: np.ndarray) -> np.ndarray:
             filled = x.copy()
             filled[missing] -= step[np.arange(step.shape[1]) < gaps]
-            return filled @ m.whitening.T
+            return filled
 
-        z = completed(steps[np.arange(len(x)), likeliest])
-        unexplained = z - m.means[likeliest] - self._along(whole.distances(z)[1], likeliest)
-        offsets = unexplained, completed(steps[:, -1]) - self.reference
-        return self._sum_up(x, log_likelihood, likeliest, misfit, *offsets)
+        placed = whole.place(completed(steps[np.arange(len(x)), mixed[1]]))
+        pulls = completed(steps[:, -1]) @ self.whole.precision
+        return self._sum_up(x, *mixed, whole.unexplained(placed, mixed[1]), pulls, self.reference)
 
     @cached_property
-    def _precisions(self) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+    def _with_reference(self) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
         """Return what ``release`` needs of each regime, with the reference as a last one."""
-        m = self.model
-        loadings = np.pad((m.directions @ m.whitening).mT, [(0, 1), (0, 0), (0, 0)])
+        g = self.whole
         return (
-            m.whitening.T @ m.whitening,
-            np.vstack([m.means, self.reference]) @ m.whitening,
-            np.ascontiguousarray(loadings),
-            np.pad(m.excess / (1 + m.excess), [(0, 1), (0, 0)]),
+            g.precision,
+            np.vstack([g.mean_pulls, self.reference]),
+            np.ascontiguousarray(np.pad(g.loadings.mT, [(0, 1), (0, 0), (0, 0)])),
+            np.pad(g.shrunk, [(0, 1), (0, 0)]),
         )
 
     def _mix(
-        self, distances: np.ndarray, log_det: np.ndarray, size: np.ndarray | int
+        self, distances: np.ndarray, log_det: np.ndarray, size: np.ndarray
     ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Return each class's log-likelihood, the likeliest regime, and its misfit."""
         m = self.model
         # Student's t for each regime, then the mixture for each class
-        regimes = -(m.tails + size) / 2 * np.log1p(distances / m.tails)
+        regimes = np.log(1 + distances / m.tails) * (-(m.tails + size[:, None]) / 2)
         regimes += np.log(m.shares) - log_det / 2
-        peaks = np.maximum.reduceat(regimes, self.starts, axis=1)
-        mass = np.add.reduceat(np.exp(regimes - peaks[:, m.owners]), self.starts, axis=1)
         likeliest = regimes.argmax(axis=1)
-        misfit = (distances[np.arange(len(distances)), likeliest] + 1) / (np.ravel(size) + 1)
-        return peaks + np.log(mass), likeliest, misfit
-
-    def _along(self, scores: np.ndarray, regimes: np.ndarray) -> np.ndarray:
-        """Return the part of each window that the directions of its regime explain."""
-        explained = np.empty((len(regimes), len(self.levels)))
-        for regime in set(regimes.tolist()):
-            rows = regimes == regime
-            explained[rows] = scores[regime][:, rows].T @ self.model.directions[regime]
-        return explained
+        misfit = (distances[np.arange(len(distances)), likeliest] + 1) / (size + 1)
+        return _log_sums(regimes, m.owners), likeliest, misfit
 
     def _sum_up(
         self,
@@ -188,36 +157,66 @@ class Scorer:
         likeliest: np.ndarray,
         misfit: np.ndarray,
         unexplained: np.ndarray,
-        from_reference: np.ndarray,
+        pulls: np.ndarray,
+        reference: np.ndarray,
     ) -> Assessment:
-        """Judge each tag, from whitened offsets to the regime and to the reference."""
-        m = self.model
-        worst = self._given_the_rest(unexplained).max(axis=1)
+        """Judge each tag alone, and by how far it lies from what the other readings predict."""
+        m, tags = self.model, len(self.model.centre)
+        worst = _by_tag(unexplained, np.zeros(x.shape[1]), self.given_rest, tags).max(axis=1)
         strangeness = np.log(misfit + worst / m.noise[likeliest] / _WORST)
-        scores = (x - self.levels) / np.sqrt(m.variances)
-        alone = self._by_tag(np.square(scores))
-        departures = alone + self._given_the_rest(from_reference)
-        offsets = scores[:, -len(m.centre) :]
+        departures = _by_tag(x, self.levels, self.alone, tags)
+        departures += _by_tag(pulls, reference, self.given_rest, tags)
+        offsets = (x[:, -tags:] - self.levels[-tags:]) * np.sqrt(self.alone[-tags:])
         return Assessment(
             log_likelihood, misfit, strangeness, departures, np.zeros(len(x), bool), offsets
         )
 
-    def _given_the_rest(self, z: np.ndarray) -> np.ndarray:
-        """Return how far each tag lies from what the other readings predict, squared."""
-        return self._by_tag(np.square(z @ self.model.whitening) / self.sharpness)
-
-    def _by_tag(self, values: np.ndarray) -> np.ndarray:
-        horizon, variables = self.model.horizon, len(self.model.centre)
-        return values.reshape(-1, horizon, variables).sum(axis=1) / horizon
-
     def _at_rest(self, latest: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Score a stalled plant. Its dynamics no longer hold, so each tag's level stands alone."""
         m = self.model
-        seen = ~np.isnan(latest)[:, None]
-        squares = np.where(seen, np.square((latest[:, None] - m.rest_levels) / m.rest_spreads), 0)
-        cauchy = -(np.log1p(squares) + seen * np.log(m.rest_spreads)).sum(axis=2)
-        log_likelihood = cauchy + m.stall_priors
+        log_likelihood = _cauchy(np.ascontiguousarray(latest), m.rest_levels, m.rest_spreads)
+        log_likelihood += m.stall_priors
         best = log_likelihood.argmax(axis=1)
-        misfit = np.minimum(squares[np.arange(len(best)), best], 9).sum(axis=1) / seen.sum((1, 2))
+        squares = np.square((latest - m.rest_levels[best]) / m.rest_spreads[best])
+        misfit = np.nanmean(np.minimum(squares, 9), axis=1)
         strangeness = np.log1p(misfit / 2) + 2 * (m.stall_rates[best] == 0)
         return log_likelihood, 1 + misfit, strangeness
+
+
+@jit(nogil=True)
+def _log_sums(logs: np.ndarray, owners: np.ndarray) -> np.ndarray:
+    """Return the logarithm of the sum of each owner's terms, given theirs."""
+    sums = np.full((len(logs), owners[-1] + 1), -np.inf)
+    for t in range(len(logs)):
+        for k, owner in enumerate(owners):
+            high, gap = max(sums[t, owner], logs[t, k]), abs(sums[t, owner] - logs[t, k])
+            sums[t, owner] = high + np.log1p(np.exp(-gap)) if gap < _NEGLIGIBLE else high
+    return sums
+
+
+@jit(nogil=True, fastmath=True)
+def _by_tag(values: np.ndarray, centre: np.ndarray, weights: np.ndarray, tags: int) -> np.ndarray:
+    """Return each tag's weighted square from the centre, as a mean over the window."""
+    horizon = len(centre) // tags
+    v, c, w = values.reshape(-1, horizon, tags), centre.reshape(-1, tags), weights.reshape(-1, tags)
+    means, share = np.zeros((len(values), tags)), 1 / horizon
+    for t in range(len(values)):
+        for lag in range(horizon):
+            for j in range(tags):
+                means[t, j] += share * w[lag, j] * (v[t, lag, j] - c[lag, j]) ** 2
+    return means
+
+
+@jit(nogil=True, error_model="numpy")
+def _cauchy(x: np.ndarray, levels: np.ndarray, spreads: np.ndarray) -> np.ndarray:
+    """Return each class's log-density of independent Cauchy readings, without those missing."""
+    logs = np.zeros((len(x), len(levels)))
+    for t in range(len(x)):
+        for k in range(len(levels)):
+            product = 1.0  # a logarithm is dear, so it waits until this is about to overflow
+            for j in range(x.shape[1]):
+                if not np.isnan(x[t, j]):
+                    product *= spreads[k, j] + (x[t, j] - levels[k, j]) ** 2 / spreads[k, j]
+                if product > 1e200 or j == x.shape[1] - 1:
+                    logs[t, k], product = logs[t, k] - np.log(product), 1.0
+    return logs

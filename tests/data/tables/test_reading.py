@@ -9,10 +9,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from plant_tables import TAGS, plant
 
+from replication.data.marks import stretches
 from replication.data.runs import Run, windows
 from replication.data.tables import errors, to_diagnose, to_fit
 from replication.data.tables.errors import TableError
-from replication.data.tables.order import stretches
 from replication.data.tables.sheet import Options
 
 CLEAN = plant()

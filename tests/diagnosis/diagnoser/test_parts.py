@@ -11,7 +11,7 @@ from sklearn.ensemble import ExtraTreesClassifier
 
 from replication.data.runs import Run
 from replication.diagnosis.diagnoser import evidence, novelty, ranges
-from replication.diagnosis.diagnoser.dynamics import ERROR, LEVEL, Dynamics
+from replication.diagnosis.diagnoser.dynamics import ERROR, LEVEL, Dynamics, Signals
 from replication.diagnosis.diagnoser.parts import trees
 from replication.diagnosis.diagnoser.parts.linear import Linear
 from replication.diagnosis.diagnoser.parts.slow import Slow
@@ -84,10 +84,25 @@ def test_stored_trees_vote_as_scikit_learn_s_do():
     np.testing.assert_allclose(votes, forest.predict_proba(X), atol=1e-6)
 
 
+def test_the_trees_features_at_some_rows_are_those_of_the_whole_run():
+    values = np.random.default_rng(0).normal(size=(50, 1, 2)).astype(np.float32)
+    signals, rows = (
+        Signals(values, np.zeros((50, 2), bool), np.arange(50)),
+        np.array([40, 3, 40, 49]),
+    )
+    whole, some = (
+        trees.features(signals, np.zeros((5, 2), np.float32), trees.WEIGHTS, wanted)
+        for wanted in (slice(None), rows)
+    )
+    np.testing.assert_array_equal(some, whole[rows])
+
+
 def test_the_trees_features_are_running_means():
     x = np.random.default_rng(0).normal(size=400).astype(np.float32)
     memory, weights = np.zeros((5, 1), np.float32), np.array(trees.WEIGHTS)
-    X = trees._features(x[:, None, None].copy(), np.arange(400), memory, weights)
+    X = trees._features(
+        x[:, None, None].copy(), np.arange(400), memory, weights, np.ones(400, bool)
+    )
     recent, activity = (
         pd.Series(v).ewm(alpha=a).mean() for v, a in [(x, 0.2), (abs(np.diff(x)), 0.1)]
     )

@@ -6,7 +6,8 @@ from typing import Self
 import numpy as np
 
 from replication.diagnosis.diagnoser.dynamics import LEVEL, Signals
-from replication.diagnosis.diagnoser.parts.sampling import draw, drifts, soften
+from replication.diagnosis.diagnoser.evidence import soften
+from replication.diagnosis.diagnoser.parts.sampling import draw, drifts, spaced
 from replication.diagnosis.diagnoser.timeline import Timeline
 
 DRIFT = 4.0  #: The plant may drift by the square root of this many blocks' drift.
@@ -32,7 +33,7 @@ class Linear:
         rows = draw(timeline, chosen, np.random.default_rng(0))
         x, codes = signals.values[rows, LEVEL].astype(float), timeline.codes[rows]
         means = np.array([x[codes == code].mean(axis=0) for code in range(timeline.classes)])
-        within, moves = x - means[codes], drifts(signals.values[:, LEVEL], calm).astype(float)
+        within, moves = x - means[codes], drifts(signals.values[spaced(calm), LEVEL]).astype(float)
         covariance = within.T @ within / len(x) + DRIFT * moves.T @ moves / len(moves)
         doubt = 1e-6 + (x.shape[1] / chosen.sum()) ** 2
         slopes = np.linalg.solve(covariance + np.diag(doubt * np.diag(covariance) + 1e-6), means.T)

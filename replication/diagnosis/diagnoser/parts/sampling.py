@@ -4,8 +4,6 @@ import numpy as np
 
 from replication.diagnosis.diagnoser.timeline import MANY, Timeline
 
-#: Added to a probability before its logarithm is taken, so that no part has a veto.
-DOUBT = 0.02
 BLOCKS = 16  #: Blocks of time between which the drift of normal operation is measured.
 _FEWEST = 40  # drawn of a class, however many there are
 _REPEATS = 3  # times that a sample of an average class is drawn, at most
@@ -32,14 +30,13 @@ def draw(timeline: Timeline, chosen: np.ndarray, rng: np.random.Generator) -> np
     return np.r_[rows, rng.choice(normal, min(len(rows), _SAMPLES // 2), p=odds / odds.sum())]
 
 
-def drifts(features: np.ndarray, calm: np.ndarray) -> np.ndarray:
-    """Return how the features' medians move from each block of the ``calm`` samples to the next."""
+def spaced(calm: np.ndarray) -> np.ndarray:
+    """Return evenly spaced rows among the ``calm`` samples, for :func:`drifts`."""
     rows = np.flatnonzero(calm)
-    blocks = np.array_split(rows[:: 1 + len(rows) // _SAMPLES], min(BLOCKS, len(rows)))
-    return np.diff([np.median(features[block], axis=0) for block in blocks], axis=0)
+    return rows[:: 1 + len(rows) // _SAMPLES]
 
 
-def soften(scores: np.ndarray) -> np.ndarray:
-    """Turn log-likelihoods (n, classes) into evidence that is bounded by ``DOUBT``."""
-    odds = np.exp(scores - scores.max(axis=1, keepdims=True))
-    return np.log(odds / odds.sum(axis=1, keepdims=True) + DOUBT)
+def drifts(features: np.ndarray) -> np.ndarray:
+    """Return how the features' medians move from each block of samples to the next."""
+    blocks = np.array_split(features, min(BLOCKS, len(features)))
+    return np.diff([np.median(block, axis=0) for block in blocks], axis=0)

@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 
 from replication.diagnosis.diagnoser.dynamics import ERROR, Signals
-from replication.diagnosis.diagnoser.parts.sampling import soften
+from replication.diagnosis.diagnoser.evidence import soften
 from replication.diagnosis.diagnoser.timeline import Timeline
 from replication.jit import jit
 

@@ -7,7 +7,8 @@ import numba
 import numpy as np
 
 from replication.diagnosis.diagnoser.dynamics import LEVEL, Signals
-from replication.diagnosis.diagnoser.parts.sampling import DOUBT, draw, drifts
+from replication.diagnosis.diagnoser.evidence import DOUBT
+from replication.diagnosis.diagnoser.parts.sampling import draw, drifts, spaced
 from replication.diagnosis.diagnoser.timeline import Timeline
 from replication.jit import jit
 
@@ -52,10 +53,11 @@ class Trees:
         from sklearn.ensemble import ExtraTreesClassifier
 
         tags, rng = signals.missing.shape[1], np.random.default_rng(0)
-        X = _features(
-            signals.values, signals.ages, np.zeros((5, tags), np.float32), np.array(WEIGHTS)
+        rows, means = draw(timeline, chosen, rng), np.zeros((5, tags), np.float32)
+        X, usual = np.split(
+            features(signals, means, WEIGHTS, np.r_[rows, spaced(calm)]), [len(rows)]
         )
-        rows, shake = draw(timeline, chosen, rng), SHAKE * np.median(np.abs(drifts(X, calm)), 0)
+        shake = SHAKE * np.median(np.abs(drifts(usual)), 0)
         forest = ExtraTreesClassifier(
             TREES,
             min_samples_leaf=LEAF,
@@ -65,7 +67,7 @@ class Trees:
         )
         noise = rng.standard_normal((len(rows), X.shape[1]), np.float32)
         return cls.of_forest(
-            forest.fit(np.asfortranarray(X[rows] + shake * noise), timeline.codes[rows]), tags
+            forest.fit(np.asfortranarray(X + shake * noise), timeline.codes[rows]), tags
         )
 
     @classmethod
@@ -95,21 +97,34 @@ class Trees:
         self, signals: Signals, memory: dict[str, np.ndarray], rows: slice | np.ndarray
     ) -> np.ndarray:
         """Return the evidence (samples, classes) at some ``rows`` of a run's next samples."""
-        X = _features(signals.values, signals.ages, memory["means"], np.array(self.weights))
-        return np.log(self.vote(X[rows]) + DOUBT, dtype=float)
+        X = features(signals, memory["means"], self.weights, rows)
+        return np.log(self.vote(X) + DOUBT, dtype=float)
 
     def vote(self, X: np.ndarray) -> np.ndarray:
         """Return each class's mean share in the leaves that rows of features reach."""
         return _vote(X, self.roots, self.features, self.thresholds, self.children, self.leaves)
 
 
+def features(
+    signals: Signals, means: np.ndarray, weights: tuple[float, ...], rows: slice | np.ndarray
+) -> np.ndarray:
+    """Return the causal features (rows, FEATURES * tags) at some rows, and update ``means``."""
+    wanted = np.zeros(len(signals.ages), bool)
+    wanted[rows] = True
+    X = _features(signals.values, signals.ages, means, np.array(weights), wanted)
+    return X if isinstance(rows, slice) else X[np.cumsum(wanted)[rows] - 1]
+
+
 @jit(nogil=True)
 def _features(
-    signals: np.ndarray, ages: np.ndarray, means: np.ndarray, weights: np.ndarray
+    signals: np.ndarray,
+    ages: np.ndarray,
+    means: np.ndarray,
+    weights: np.ndarray,
+    wanted: np.ndarray,
 ) -> np.ndarray:
-    """Return the causal features (samples, FEATURES * tags), and update ``means``."""
     samples, _, tags = signals.shape
-    X = np.empty((samples, FEATURES, tags), np.float32)
+    X, row = np.empty((wanted.sum() + 1, FEATURES, tags), np.float32), 0
     last, recent, earlier, baseline, activity = means[0], means[1], means[2], means[3], means[4]
     for t in range(samples):
         if ages[t] == 0:
@@ -124,10 +139,11 @@ def _features(
             earlier[j] += b * (x - earlier[j])
             baseline[j] += c * (x - baseline[j])
             activity[j] += d * (abs(step) - activity[j])
-            X[t, 0, j], X[t, 1, j], X[t, 2, j], X[t, 3, j] = x, recent[j], step, activity[j]
-            X[t, 4, j], X[t, 5, j] = x - baseline[j], recent[j] - baseline[j]
-            X[t, 6, j] = recent[j] - earlier[j]
-    return X.reshape(samples, FEATURES * tags)
+            X[row, 0, j], X[row, 1, j], X[row, 2, j], X[row, 3, j] = x, recent[j], step, activity[j]
+            X[row, 4, j], X[row, 5, j] = x - baseline[j], recent[j] - baseline[j]
+            X[row, 6, j] = recent[j] - earlier[j]
+        row += wanted[t]  # or else the next sample takes its place
+    return X[:row].reshape(row, FEATURES * tags)
 
 
 @jit(nogil=True)
