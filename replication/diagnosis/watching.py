@@ -42,7 +42,7 @@ def watch(
     sink: io.BufferedIOBase,
     report: Callable[[str], None],
 ) -> None:
-    """Write a header for the first line, and an answer for each later one.
+    """Write a header for the input's, and an answer for each later line.
 
     The state is saved before the answers are written, so no answer is ever taken back. It holds
     the last chunk's answers, for a sender that a kill left without them.
@@ -60,16 +60,16 @@ def watch(
     if first is None:
         raise TableError("The input is empty. Send a header, and then a line for each sample.")
     try:
-        monitor.reader.header(header := first[0])
+        top, body = monitor.reader.header(first)
     except TableError as error:
-        raise TableError(f"{error} The first line must be the header.") from None
-    owed, written = list(monitor.recent), False
+        raise TableError(f"{error} Send the header first.") from None
+    header, owed, written = first[top], list(monitor.recent), False
     keys: list[str] | None
     if owed and owed[0][0] == _digest(header):
         keys = owed.pop(0)[1:]
     else:
         keys, owed = monitor.reader.key_names, []
-    for lines in chain([first[1:]], chunks):
+    for lines in chain([first[body:]], chunks):
         rows = list(_sent_again(lines, owed))
         if new := lines[len(rows) :]:
             owed.clear()

@@ -34,6 +34,11 @@ def test_any_chunks_give_the_lines_of_diagnose(model, batch, size):
     assert watched(model, [lines[n : n + size] for n in range(0, len(lines), size)]) == (batch, [])
 
 
+def test_a_title_and_units_that_come_with_the_header_are_skipped(model, batch):
+    lines = ["Unit 3; export", "Interval,3", HEADER, ",,,m3/h,bar,°C,K", *LINES]
+    assert watched(model, [lines]) == (batch, [])
+
+
 def test_bad_rows_are_reported_and_change_nothing(model, batch):
     bad = [LINES[9], LINES[7], LINES[10][:25], "x" * (watching.CHUNK + 1), "soon" + LINES[10][19:]]
     out, notes = watched(model, [[HEADER, *LINES[:10], *bad, HEADER, *LINES[10:]]])

@@ -9,7 +9,7 @@ import pandas as pd
 import pyarrow as pa
 
 from replication.data.marks import ages, changes
-from replication.data.tables import events, labels, order, sources, tags, times
+from replication.data.tables import events, holding, labels, order, sources, tags, times
 from replication.data.tables.errors import TableError, check_size, counted, listed
 from replication.data.tables.layout import Layout, wanted_period
 from replication.data.tables.roles import Roles
@@ -58,7 +58,7 @@ def read(
     period = wanted_period(time, clock, options, model, True)
     arranged = order.arrange(values.T, moments, runs, sheet.origin, period)
     _note_order(sheet, clock, arranged, bool(model or options.period))
-    tags.hold(read, arranged, options, model, wide.moved)
+    holding.hold(read, arranged, options, model, wide.moved)
 
     habit = clock.order if clock else None
     layout = Layout(

@@ -5,8 +5,8 @@ import csv
 import io
 import re
 import threading
-from collections.abc import Callable, Collection, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Collection, Iterator, Sequence
+from itertools import compress
 from typing import Any
 
 import pyarrow as pa
@@ -14,9 +14,8 @@ import pyarrow.compute as pc
 import pyarrow.csv
 import webencodings
 
-from replication.data.tables import header, numbers
-from replication.data.tables.errors import TableError, check_limit, counted, listed, quoted
-from replication.data.tables.names import STEP, TIME
+from replication.data.tables import header
+from replication.data.tables.errors import LONG, TableError, check_limit, counted, listed, quoted
 from replication.data.tables.sheet import Sheet, key
 
 _BLOCK = 1 << 21  # characters that Arrow gets at a time, for each 200 columns
@@ -76,42 +75,28 @@ def ragged(line: str, cells: int, expected: int) -> TableError:
 
 
 class _Body(io.RawIOBase):
-    """The lines under the header, as UTF-8. Arrow reads them ahead, on a thread of its own."""
+    """The lines under the header, as UTF-8, for Arrow to read on a thread of its own.
 
-    def __init__(self, start: str, text: io.TextIOBase, block: int, padded: str | None) -> None:
-        self.start, self.text, self.block, self.padded = start, text, block, padded
-        self.size, self.quotes, self.stopped = 0, False, False
+    A ``fault`` ends the file early, and is raised once that thread is done: if it is still in
+    Python when Python exits, the exit hangs.
+    """
+
+    def __init__(self, blocks: Iterator[str]) -> None:
+        self.blocks, self.ended, self.quotes = blocks, threading.Event(), False
         self.fault: Exception | None = None
-        self.busy, self.ended = threading.Lock(), threading.Event()
 
     def readable(self) -> bool:
         return True
 
     def read(self, size: int = -1) -> bytes:
-        block = ""
-        with self.busy:
-            try:
-                if not self.stopped:
-                    block = self.start + self.text.read(self.block) + self.text.readline(self.block)
-                    self.start, self.size = "", self.size + len(block)
-                    check_limit("bytes", self.size)
-            except Exception as error:  # for ``stop`` to raise, since Arrow would hold on to it
-                block, self.fault = "", error
-        self.quotes = self.quotes or '"' in block
-        if self.padded:  # Arrow takes a quote after a space for part of the text
-            block = re.sub(f'(?<={re.escape(self.padded)}) +(?="(?!"\\w))', "", block)
-        if not block:
-            self.ended.set()
-        return block.encode()
-
-    def stop(self) -> None:
-        """Let Arrow's thread leave Python: if it is here when Python exits, the exit hangs."""
-        self.stopped = True
-        with self.busy:
-            pass
-        self.ended.wait(0.5)  # it may have read as far ahead as it will
-        if self.fault:
-            raise self.fault
+        try:
+            if not self.fault and (block := next(self.blocks, "")):
+                self.quotes = self.quotes or '"' in block
+                return block.encode()
+        except Exception as error:
+            self.fault = error
+        self.ended.set()
+        return b""
 
 
 def _parse(text: io.TextIOBase, wanted: Collection[str], tally: Tally) -> Sheet:
@@ -119,117 +104,79 @@ def _parse(text: io.TextIOBase, wanted: Collection[str], tally: Tally) -> Sheet:
     lines[:1] = [line.removeprefix("\ufeff") for line in lines[:1]]
     separator = separator_of(lines, wanted)
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
-    rows, ends = [], [0]
-    for row in reader:
-        check_limit("columns", len(row))
-        rows.append(row)
-        ends.append(reader.line_num)
+    rows, ends = zip(*((row, reader.line_num) for row in reader), strict=True)
+    check_limit("columns", max(map(len, rows)))
     top, first, notes = header.locate(rows, wanted)
-    names = rows[top]
     if first == len(rows):
-        return Sheet(names, [pa.nulls(0)] * len(names))
+        return Sheet(rows[top], [pa.nulls(0)] * len(rows[top]))
     # Either the header or the data may end in a separator that the other lacks.
-    width = len(rows[first])
-    if any(cell.strip() for cell in [*names[width:], *rows[first][len(names) :]]):
-        raise ragged(lines[ends[first]], width, len(names))
-    start = lines[ends[first] :]
-    padded = any(
-        cell.lstrip(" ").startswith('"') and cell[0] == " "
-        for row in csv.reader(start, delimiter=separator)
-        for cell in row
-    )
-    body = _Body(
-        "".join(start), text, _BLOCK * min(1 + width // 200, 16), separator if padded else None
-    )
+    width, start = len(rows[first]), lines[ends[first - 1] :]
+    if any(cell.strip() for cell in [*rows[top][width:], *rows[first][len(rows[top]) :]]):
+        raise ragged(start[0], width, len(rows[top]))
+    names = (rows[top] + [""] * width)[:width]
+    unskipped = (cell for row in csv.reader(start, delimiter=separator) for cell in row)
+    padded = any(re.match(' +"', cell) for cell in unskipped)
+
+    def blocks(block: str, size: int = _BLOCK * min(1 + width // 200, 16)) -> Iterator[str]:
+        while block := block + text.read(size) + text.readline(size):
+            tally(block.count("\n") or block.count("\r"), names, len(block))
+            # Arrow takes a quote after a space for part of the text.
+            yield re.sub(f'(?<=[{separator}]) +(?="(?!"\\w))', "", block) if padded else block
+            block = ""
+
     head = list(zip(*(row for row in rows[first:] if len(row) == width), strict=True))
-    names = (names + [""] * width)[:width]
-    columns, skipped = _columns(body, separator, head, names, tally)
+    columns, skipped = _columns(_Body(blocks("".join(start))), separator, head)
     notes += [f"Lines that are no samples were skipped: {listed(skipped)}."] * bool(skipped)
     return Sheet(names, columns, notes=notes, separator=separator)
 
 
 def _columns(
-    body: _Body, separator: str, head: list[tuple[str, ...]], names: list[str], tally: Tally
+    body: _Body, separator: str, head: list[tuple[str, ...]]
 ) -> tuple[list[pa.ChunkedArray], list[str]]:
     """Return the columns, of which ``head`` has the first cells, and the remarks among the rows."""
     skipped: list[str] = []
-    faults: list[TableError] = []
 
     def uneven(row: Any) -> str:
         line = row.text.strip(' \t\r\n"\x1a' + separator)
         if line and ("\n" in line or header.is_data(line.split(separator))):
-            faults.append(ragged(row.text, row.actual_columns, len(head)))
-            return "error"
+            body.fault = body.fault or ragged(row.text, row.actual_columns, len(head))
         skipped.extend([line] if line and len(skipped) < 99 else [])
         return "skip"
 
     words = [not header.count_numbers(cells[:5]) for cells in head]
     types = {  # words that repeat are stored once
-        str(n): _CODED if words[n] and 2 * len(set(cells)) <= len(cells) else pa.string()
+        str(n): _CODED
+        if words[n] and (len(head) <= LONG or 2 * len(set(cells)) <= len(cells))
+        else pa.string()
         for n, cells in enumerate(head)
     }
-    # Readings that show their decimal point need not be kept as text. Times stay as written.
-    plain = [
-        not any(pattern.fullmatch(key(name)) for pattern in (TIME, STEP))
-        and len({*cells[:40]}) > 20
-        and {*numbers.proofs(cells[:40])} == {"."}
-        for cells, name in zip(head, names, strict=True)
-    ]
-    batches, count, size = [], 0, 0
     try:
-        with pyarrow.csv.open_csv(
+        columns = pyarrow.csv.read_csv(
             body,
-            pyarrow.csv.ReadOptions(use_threads=False, column_names=list(types)),
+            pyarrow.csv.ReadOptions(column_names=list(types)),
             pyarrow.csv.ParseOptions(
                 delimiter=separator, newlines_in_values=True, invalid_row_handler=uneven
             ),
             pyarrow.csv.ConvertOptions(
                 column_types=types, null_values=[""], strings_can_be_null=True, check_utf8=False
             ),
-        ) as stream:
-            for batch in stream:
-                tally(len(batch), names, (read := body.size) - size)
-                for cells, word in zip(batch.columns, [*words[:-1], True], strict=True):
-                    if word and body.quotes:
-                        _check_quotes(cells, separator, len(head), count)
-                batches.append(list(map(_compact, batch.columns, plain)))
-                plain = [cells.type == pa.float64() for cells in batches[-1]]
-                count, size = count + len(batch), read
+        ).columns
     except pa.ArrowInvalid as error:
-        raise (faults[0] if faults else error) from None
-    finally:
-        body.stop()
-    return [joined(chunks) for chunks in zip(*batches, strict=True)], skipped
+        body.fault = body.fault or error
+        body.ended.wait(0.5)
+    if body.fault:
+        raise body.fault
+    for cells in compress(columns, [*words[:-1], True]) if body.quotes else ():
+        _check_quotes(cells, separator, len(head))
+    return columns, skipped
 
 
-def _check_quotes(cells: pa.Array, separator: str, width: int, before: int) -> None:
+def _check_quotes(column: pa.ChunkedArray, separator: str, width: int) -> None:
     """Refuse a cell that has swallowed a whole row: a line of many cells, with a number."""
-    distinct = cells.dictionary if cells.type == _CODED else cells
-    if (pc.max(pc.binary_length(distinct)).as_py() or 0) < 2 * width:
-        return
-    mark = rf"\x{ord(separator):02x}"
-    row = rf"[\r\n]([^\r\n{mark}]*{mark}){{{min(width - 1, 8)}}}"
-    text = cells.cast(pa.string())
-    number = pc.match_substring_regex(text, rf"{mark}[-\d.,]*\d{mark}")
-    if (found := pc.index(pc.and_(pc.match_substring_regex(text, row), number), True).as_py()) >= 0:
-        raise TableError(f"{_OPEN_QUOTE} in data row {before + found + 1:,}. Remove it.")
-
-
-def _compact(cells: pa.Array, plain: bool) -> pa.Array:
-    """Return a block's cells as numbers if they are ``plain`` ones, or else as a copy.
-
-    Memory that Arrow's reading thread took could not be given back later.
-    """
-    with suppress(pa.ArrowInvalid):
-        if plain:
-            return cells.cast(pa.float64())
-    return pa.concat_arrays([cells])
-
-
-def joined(parts: Sequence[Any]) -> pa.ChunkedArray:
-    """Return the parts of a column as one, as text if their types differ."""
-    types = {part.type for part in parts if part.null_count < len(part)} or {pa.string()}
-    numeric = all(pa.types.is_integer(kind) or pa.types.is_floating(kind) for kind in types)
-    kind = types.pop() if len(types) == 1 else pa.float64() if numeric else pa.string()
-    parts = [pa.nulls(len(p), kind) if p.null_count == len(p) else p.cast(kind) for p in parts]
-    return pa.chunked_array([c for part in parts for c in pa.chunked_array(part).chunks], kind)
+    mark, cells = rf"\x{ord(separator):02x}", pc.unique(column) if column.type == _CODED else column
+    line = rf"[\r\n]([^\r\n{mark}]*{mark}){{{min(width - 1, 8)}}}"
+    for pattern in (line, rf"{mark}[-\d.,]*\d{mark}"):
+        cells = cells.filter(pc.match_substring_regex(cells.cast(pa.string()), pattern))
+    if len(cells):
+        row = pc.index(column.cast(pa.string()), cells[0].as_py()).as_py()
+        raise TableError(f"{_OPEN_QUOTE} in data row {row + 1:,}. Remove it.")

@@ -13,6 +13,7 @@ LIMITS = {
     "tags": 1_500,
     "classes": 200,
 }
+LONG = 16  #: The most columns of a table in long format.
 
 
 class TableError(ValueError):

@@ -1,17 +1,18 @@
 """Put tags that have times of their own on one grid.
 
 Each time of the grid gets a tag's last reading since the time before, and so only the past.
-``tags`` then holds the readings of the slower tags.
+``holding`` then holds the readings of the slower tags.
 """
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from replication.data.marks import ages
+from replication.data.marks import ages, changes
 from replication.data.tables import labels, order, times
 from replication.data.tables.errors import TableError, check_size, counted, quoted
 from replication.data.tables.roles import Roles
@@ -51,15 +52,16 @@ def align(
     present = {n: filled(sheet.columns[n]) for n in (found.run, found.label) if n is not None}
     latest = {n: np.full(len(slots), -1) for n in present}
     columns, seen = [], np.zeros(len(slots), bool)
+    ends = pd.DataFrame({"time": slots + period * _SLACK * moved})
     for tag in series:
-        at = np.searchsorted(slots, axes.pop(0) - period * _SLACK * moved)
-        rows = np.full(len(slots), -1)
-        rows[at] = tag.rows  # of several in one period, the last
+        own = pd.DataFrame({"time": axes.pop(0), "row": tag.rows})
+        rows = pd.merge_asof(ends, own, on="time").row.fillna(-1).to_numpy(int)
+        rows = np.where(changes(rows), rows, -1)
         columns.append(_take(tag.column, rows))
         if tag.times is clock.values:  # the run and the label go with the main clock
-            seen[at] = True
+            seen |= rows >= 0
             for n in present:
-                latest[n][at[present[n][tag.rows]]] = tag.rows[present[n][tag.rows]]
+                np.copyto(latest[n], rows, where=(rows >= 0) & present[n][rows])
     carried = np.arange(len(slots)) - ages(seen)
     group, offset = np.divmod(slots, stride)
     clock = replace(clock, values=offset + start)

@@ -96,13 +96,12 @@ def drop_other_rows(sheet: Sheet) -> None:
 
 
 def _rows_equal_to(sheet: Sheet, cells: list[str]) -> np.ndarray:
-    rows = np.arange(len(sheet))
+    same = np.ones(len(sheet), bool)
     for column, cell in zip(sheet.columns, cells, strict=True):
-        if not len(rows):
-            break
-        found = [np.asarray(pc.equal(as_text(c), cell)) for c in pa.chunked_array(column).chunks]
-        rows = rows[np.concatenate(found)[rows]]
-    return rows
+        if same.any():  # a chunk at a time, to save memory
+            chunks = pa.chunked_array(column).chunks
+            same &= np.asarray(pa.chunked_array(pc.equal(as_text(c), cell) for c in chunks))
+    return np.flatnonzero(same)
 
 
 def _summary_word(sheet: Sheet, row: int) -> str | None:

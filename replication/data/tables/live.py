@@ -11,13 +11,12 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from replication.data.tables import delimited, numbers, roles, states, tags, times
+from replication.data.tables import delimited, header, numbers, roles, states, tags, times
 from replication.data.tables.errors import TableError, quoted
 from replication.data.tables.labels import label_key
 from replication.data.tables.layout import Layout
 from replication.data.tables.past import Past
-from replication.data.tables.sheet import BLANKS, Options, Sheet
-from replication.data.tables.sources import column_of, spelling
+from replication.data.tables.sheet import BLANKS, Options, Sheet, column_of, spelling
 
 
 class Sample(NamedTuple):
@@ -93,19 +92,24 @@ class SampleReader:
         """Take the next sample as the start of a run."""
         vars(self._past).update(running=False, time=None, held={}, left=None)
 
-    def header(self, line: str) -> None:
-        """Read the header of CSV lines. Refuse it if it lacks too many tags."""
-        line = line.removeprefix("\ufeff")
+    def header(self, lines: Sequence[str]) -> tuple[int, int]:
+        """Find the header and the first sample among CSV lines. Refuse too few tags."""
+        lines = [line.removeprefix("\ufeff") for line in lines[: header.HEAD_ROWS]]
         self._separator = (
-            delimited.separator_of([line], self._columns) if any(map(line.count, "\t;|,")) else ","
+            delimited.separator_of(lines, self._columns)
+            if any(mark in line for line in lines for mark in "\t;|,")
+            else ","
         )
-        self._names = self._cells(line)
+        rows = [self._cells(line[: csv.field_size_limit()]) for line in lines]
+        top, first, _ = header.locate(rows, self._columns)
+        self._names = self._cells(lines[top])
         sheet = Sheet(self._names, [column_of([None])] * len(self._names))
         places = self._layout.find_tags(sheet, self._layout.held)[0]
         found = roles.assign(sheet, self._given, self._layout, self._columns)
         keys = [n for n in found.keys(sheet) if n not in places]
         settled = {*places, *keys} >= {*range(len(self._names))}
         self.key_names = [sheet.names[n] for n in keys] if settled else None
+        return top, first
 
     def line(self, text: str) -> Sample | None:
         """Read a CSV line under the header. A blank one, or the header again, gives None."""

@@ -5,7 +5,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
-from functools import lru_cache
+from functools import lru_cache, partial
 
 import numpy as np
 import pyarrow as pa
@@ -18,27 +18,11 @@ from replication.data.tables.sheet import Column, encoded, is_text, key, sample
 HOLD = 5  #: Samples for which the last diagnosis bridges an outage, and the least for a reading.
 LARGEST = 1e30  #: Historians write values beyond this, such as 3.4e38, for "no reading".
 #: Others that they write for it: rows of nines, large powers of ten, and the ends of integer types.
+_NINES = [float("9" * n + tail) for n in range(3, 11) for tail in ("", ".9", ".99")]
+_ENDS = [-(2**15), 1 - 2**15, 2**15 - 1, 2**16 - 1, -(2**31), 2**31 - 1, 2**32 - 1]
 SENTINELS = frozenset(
-    [
-        sign * float("9" * n + tail)
-        for sign in (1, -1)
-        for n in range(3, 11)
-        for tail in ("", ".9", ".99")
-    ]
-    + [sign * float(f"1e{n}") for sign in (1, -1) for n in range(9, 30)]
-    + [
-        -99.0,
-        -99.9,
-        -99.99,
-        -999.25,
-        -32768.0,
-        -32767.0,
-        32767.0,
-        65535.0,
-        -(2.0**31),
-        2.0**31 - 1,
-        2.0**32 - 1,
-    ]
+    [sign * code for code in _NINES + [float(f"1e{n}") for n in range(9, 30)] for sign in (1, -1)]
+    + [*map(float, _ENDS), -99.0, -99.9, -99.99, -999.25]
 )
 
 OTHER = {".": ",", ",": "."}
@@ -138,8 +122,8 @@ def read(
         usual: Gives the mark of the table's other tags, for a column that leaves its own open.
     """
     if not is_text(column):
-        temporal = pa.types.is_temporal(column.type)
-        return np.full(len(column), np.nan) if temporal else _floats(column), ""
+        column = pa.nulls(len(column)) if pa.types.is_temporal(column.type) else column
+        return np.asarray(column.cast(pa.float64(), safe=False)), ""
     cells = sample(column)
     own = proofs(cells)
     mark = decimal or (own.most_common(1)[0][0] if own else usual())
@@ -147,9 +131,11 @@ def read(
         if not (own := proofs(encoded(column)[1])):
             raise ambiguous(commas[0], name)
         mark = own.most_common(1)[0][0]
-    values, odd = _plain(column, mark := mark or ".")
-    if not len(odd):
-        return values, ""
+    mark = mark or "."
+    plain = pa.chunked_array([_plain(chunk, mark) for chunk in pa.chunked_array(column).chunks])
+    if plain.null_count == column.null_count:
+        return np.asarray(plain), ""
+    values, odd = np.array(plain), np.flatnonzero(pc.and_(plain.is_null(), column.is_valid()))
     codes, texts = encoded(column.take(odd))
     fits, units = zip(*map(parse, texts), strict=True)
     values[odd] = np.array([fit.get(mark, np.nan) for fit in fits])[codes]
@@ -179,26 +165,27 @@ def is_far(code: float, low: float, high: float) -> bool:
     return code < 0 <= low or max(low - code, code - high) > max(high - low, abs(code) / 2)
 
 
-def _floats(column: Column) -> np.ndarray:
-    chunks = pa.chunked_array(column.cast(pa.float64(), safe=False)).chunks
-    return np.concatenate([chunk.to_numpy(zero_copy_only=False) for chunk in chunks])
+def _where(test: Callable[[pa.Array], pa.Array], cells: pa.Array) -> pa.Array:
+    return pc.if_else(test(cells := pc.ascii_trim_whitespace(cells)), cells, None)
 
 
-def _plain(column: Column, mark: str) -> tuple[np.ndarray, np.ndarray]:
-    """Let Arrow read the plain numbers. Return them, and the rows of the other filled cells."""
-    parts, odd, start = [], [np.empty(0, int)], 0
-    for chunk in pa.chunked_array(column).chunks:
-        chunk = chunk.dictionary_decode() if pa.types.is_dictionary(chunk.type) else chunk
-        part = None
-        if mark == ".":
-            with suppress(pa.ArrowInvalid):
-                chunk[:20].cast(pa.float64())  # a failure is slow, so it had better be short
-                part = chunk.cast(pa.float64())
-        if part is None:
-            chunk = pc.ascii_trim_whitespace(chunk)
-            plain = pc.match_substring_regex(chunk, rf"^-?\d+([{mark}]\d+)?([eE][-+]?\d+)?$")
-            odd.append(start + pc.indices_nonzero(pc.invert(plain)).to_numpy().astype(int))
-            part = pc.replace_substring(pc.if_else(plain, chunk, None), ",", ".").cast(pa.float64())
-        parts.append(part)
-        start += len(chunk)
-    return _floats(pa.chunked_array(parts, pa.float64())), np.concatenate(odd)
+#: Ways to keep the cells that Arrow can read, from the quickest to the surest. Words follow ':'.
+_SIEVES = (
+    lambda cells: cells,
+    partial(_where, lambda cells: pc.less(cells, ":")),
+    partial(_where, partial(pc.match_substring_regex, pattern=r"^-?\d+(\.\d+)?([eE][-+]?\d+)?$")),
+)
+
+
+def _plain(chunk: pa.Array, mark: str) -> pa.Array:
+    """Let Arrow read the plain numbers. Other cells become null."""
+    chunk = chunk.dictionary_decode() if pa.types.is_dictionary(chunk.type) else chunk
+    if mark == ",":  # in all cells at once, which is ten times as fast as cell by cell
+        *rest, data = chunk.buffers()
+        swapped = pa.py_buffer(data.to_pybytes().translate(bytes.maketrans(b",.", b".,")))
+        chunk = pa.Array.from_buffers(chunk.type, len(chunk), [*rest, swapped], offset=chunk.offset)
+    for sieve in _SIEVES[:-1]:
+        with suppress(pa.ArrowInvalid):
+            (plain := sieve(chunk))[:20].cast(pa.float64())  # each failure is slow, so try a few
+            return plain.cast(pa.float64())
+    return _SIEVES[-1](chunk).cast(pa.float64())

@@ -1,5 +1,6 @@
 """Named columns of cells, before anything is known of their meaning, and the user's options."""
 
+import datetime
 import os
 import re
 import unicodedata
@@ -84,6 +85,26 @@ def natural(text: str) -> list[str | int]:
     """Return a sort key that puts 'T2' before 'T10'."""
     parts = re.split(r"([0-9]{1,18})", key(text))
     return [int(part) if number % 2 else part for number, part in enumerate(parts)]
+
+
+def column_of(cells: Sequence[Any]) -> Column:
+    """Return Python values as one column: numbers if all are, and text otherwise."""
+    if all(type(cell) is float or cell is None for cell in cells):
+        return pa.array(cells, pa.float64(), from_pandas=True)
+    return pa.array((spelling(cell) or None for cell in cells), pa.string())
+
+
+def spelling(cell: Any) -> str:
+    """Return a Python value as a table would show it."""
+    if isinstance(cell, str | bytes):
+        return cell if isinstance(cell, str) else cell.decode(errors="backslashreplace")
+    if pd.isna(cell) is True:
+        return ""
+    if isinstance(cell, float) and cell.is_integer() and abs(cell) < 1e15:
+        return str(int(cell))
+    if type(cell) is datetime.date:  # a workbook's midnight
+        return f"{cell} 00:00:00"
+    return str(cell)
 
 
 def is_text(column: Column) -> bool:

@@ -1,7 +1,6 @@
 """Open text files, workbooks, Parquet files, folders of them or a DataFrame as one sheet."""
 
 import bz2
-import datetime
 import gzip
 import io
 import lzma
@@ -18,10 +17,10 @@ import pandas as pd
 import pyarrow as pa
 
 from replication.data.marks import changes, stretches
-from replication.data.tables import delimited, header
-from replication.data.tables.errors import TableError, check_limit, listed, quoted
+from replication.data.tables import delimited, header, workbook
+from replication.data.tables.errors import LONG, TableError, check_limit, listed
 from replication.data.tables.names import VALUE
-from replication.data.tables.sheet import Column, Options, Sheet, key, natural
+from replication.data.tables.sheet import Column, Options, Sheet, column_of, key, natural
 
 Source: TypeAlias = str | Path | pd.DataFrame | Sequence[str | Path]
 WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
@@ -72,7 +71,7 @@ def open_sheet(source: Source, wanted: Collection[str], options: Options) -> She
 
     def tally(rows: int, names: Sequence[str], size: int) -> None:
         totals[:] += rows, rows * len(names), size
-        valued = len(names) <= 16 and any(VALUE.fullmatch(key(name)) for name in names)
+        valued = len(names) <= LONG and any(VALUE.fullmatch(key(name)) for name in names)
         kind = "rows in long format" if valued or options.long or len(names) <= 5 else "rows"
         for what, count in zip((kind, "cells", "bytes"), totals, strict=True):
             check_limit(what, count)
@@ -125,7 +124,7 @@ def _stacked(sheets: dict[str, Sheet]) -> Sheet:
     edges, separators = np.cumsum([0, *sizes]), np.array([s.separator for s in filled.values()])
     return Sheet(
         [name for name, _ in columns.values()],
-        [delimited.joined(parts) for _, parts in columns.values()],
+        [_joined(parts) for _, parts in columns.values()],
         notes=list(dict.fromkeys(note for sheet in filled.values() for note in sheet.notes))[:9],
         files=list(filled),
         dialects=[
@@ -156,27 +155,7 @@ def _from_file(
             return _from_parquet(file, tally)
         check_limit("bytes in a workbook", file.seek(0, os.SEEK_END))
         file.seek(0)
-        return _from_workbook(file, wanted, options.sheet, suffix != ".ods", tally)
-
-
-def column_of(cells: Sequence[Any]) -> Column:
-    """Return Python values as one column: numbers if all are, and text otherwise."""
-    if all(type(cell) is float or cell is None for cell in cells):
-        return pa.array(cells, pa.float64(), from_pandas=True)
-    return pa.array((spelling(cell) or None for cell in cells), pa.string())
-
-
-def spelling(cell: Any) -> str:
-    """Return a Python value as a table would show it."""
-    if isinstance(cell, str | bytes):
-        return cell if isinstance(cell, str) else cell.decode(errors="backslashreplace")
-    if pd.isna(cell) is True:
-        return ""
-    if isinstance(cell, float) and cell.is_integer() and abs(cell) < 1e15:
-        return str(int(cell))
-    if type(cell) is datetime.date:  # a workbook's midnight
-        return f"{cell} 00:00:00"
-    return str(cell)
+        return workbook.read(file, wanted, options.sheet, suffix != ".ods", tally)
 
 
 def _from_frame(frame: pd.DataFrame) -> Sheet:
@@ -208,45 +187,10 @@ def _from_parquet(file: Any, tally: delimited.Tally) -> Sheet:
     return _from_frame(table.to_pandas(split_blocks=True, self_destruct=True))
 
 
-def _from_workbook(
-    file: Any, wanted: Collection[str], choice: str | None, merges: bool, tally: delimited.Tally
-) -> Sheet:
-    from python_calamine import CalamineError, CalamineWorkbook
-
-    try:
-        with CalamineWorkbook.from_filelike(file) as book:
-            names = [n for n in book.sheet_names if choice is None or key(n) == key(choice)]
-            if not names:
-                raise TableError(f"There is no sheet {quoted(choice)}: {listed(book.sheet_names)}.")
-            pages = [book.get_sheet_by_name(name, load_merged_cells=merges) for name in names]
-    except CalamineError as error:
-        raise TableError(f"The file is damaged, locked or not a workbook: {error}") from None
-    page, head = _page_with(pages, wanted)
-    top, first, notes = header.locate(head, wanted)
-    tally(page.height, head[top], 0)
-    rows = page.to_python(skip_empty_area=False)
-    for (start, left), (end, _) in page.merged_cell_ranges if merges else []:
-        for row in rows[start + 1 : end + 1] if start >= first else []:
-            row[left : left + 1] = rows[start][left : left + 1]  # a label merged down its run
-    columns = [
-        [row[n] if row[n] != "" else None for row in rows[first:]] for n in range(len(head[top]))
-    ]
-    return Sheet(head[top], list(map(column_of, columns)), notes=notes)
-
-
-def _page_with(pages: list[Any], wanted: Collection[str]) -> tuple[Any, list[list[str]]]:
-    """Return the one worksheet with most of the wanted names, or with numbers, and its top."""
-    tops = (page.to_python(skip_empty_area=False, nrows=header.HEAD_ROWS) for page in pages)
-    heads, keys = [[list(map(spelling, row)) for row in top] for top in tops], set(map(key, wanted))
-    merits = [
-        (
-            max((len(keys.intersection(map(key, row)) - {""}) for row in head), default=-1),
-            sum(header.count_numbers(row) > 0 for row in head) > 2,
-        )
-        for head in heads
-    ]
-    best = [number for number, merit in enumerate(merits) if merit == max(merits)]
-    if best[1:] and max(merits) > (0, False):
-        names = listed([pages[number].name for number in best])
-        raise TableError(f"The sheets {names} each hold a table. Choose one with `sheet`.")
-    return pages[best[0]], heads[best[0]]
+def _joined(parts: Sequence[Column]) -> pa.ChunkedArray:
+    """Return the parts of a column as one, as text if their types differ."""
+    types = {part.type for part in parts if part.null_count < len(part)} or {pa.string()}
+    numeric = all(pa.types.is_integer(kind) or pa.types.is_floating(kind) for kind in types)
+    kind = types.pop() if len(types) == 1 else pa.float64() if numeric else pa.string()
+    parts = [pa.nulls(len(p), kind) if p.null_count == len(p) else p.cast(kind) for p in parts]
+    return pa.chunked_array([c for part in parts for c in pa.chunked_array(part).chunks], kind)

@@ -6,8 +6,9 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from replication.data.tables import labels, order, sources, tags
+from replication.data.tables import labels, order, tags
 from replication.data.tables.layout import Layout
+from replication.data.tables.sheet import spelling
 from replication.data.tables.times import Times
 
 
@@ -47,7 +48,7 @@ class Table:
     def stamps(self, samples: np.ndarray) -> list[str]:
         """Return some samples' times for an event log: ISO 8601, numbers, or row numbers."""
         moments = self.clock.spelled(self.clock.values[samples])
-        return [m.isoformat() if self.clock.dated else sources.spelling(m) for m in moments]
+        return [m.isoformat() if self.clock.dated else spelling(m) for m in moments]
 
     def select(self, read: list[tags.Tag]) -> None:
         """Keep only the layout's tags, which come from these columns, and count what is missing."""

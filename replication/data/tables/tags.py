@@ -1,4 +1,4 @@
-"""Read the columns that are tags: numbers or states, without sentinels, and held where due."""
+"""Read the columns that are tags: numbers or states, without sentinels."""
 
 from collections import Counter
 from collections.abc import Callable, Sequence
@@ -9,11 +9,9 @@ from functools import cache, partial
 import numpy as np
 import pyarrow as pa
 
-from replication.data.marks import ages, changes
-from replication.data.tables import numbers, order, states
+from replication.data.tables import numbers, states
 from replication.data.tables.errors import TableError, counted, listed, quoted
 from replication.data.tables.layout import Layout
-from replication.data.tables.numbers import HOLD
 from replication.data.tables.sheet import Column, Options, Sheet, encoded, filled, is_text, sample
 
 FOREVER = 2**31 - 1  #: The span of a tag that is stored on change.
@@ -131,74 +129,6 @@ def _drop_sentinels(tag: Tag, options: Options, model: Layout | None) -> None:
         ):
             tag.sentinels[code] = int(np.count_nonzero(values == code))
             values[values == code] = np.nan
-
-
-def hold(
-    tags: Sequence[Tag],
-    arranged: order.Order,
-    options: Options,
-    model: Layout | None,
-    moved: bool | None,
-) -> None:
-    """Put each tag's readings in time order, and hold those of the tags that are slow.
-
-    A model says which those are, as it does for live samples. The tags' own patterns say so in
-    training, and in a table that was put on a grid. Readings that were ``moved`` to its times
-    last a sample more, since jitter may leave a period without one.
-    """
-    blanks = [tag.blank for tag in tags if tag.blank is not None]
-    alive = np.ones(len(arranged.rows), bool)
-    if moved is None and len(blanks) == len(tags) > 0:
-        alive = ~np.all(blanks, axis=0)[arranged.rows]
-    for tag in tags:
-        tag.span = FOREVER if options.on_change else model.span(tag.name) if model else 0
-        if not tag.span and not (model and moved is None):
-            tag.span = max(_span(tag, arranged, alive), int(bool(moved)))
-        ordered, tag.values = _in_order(tag, arranged), tag.values[: len(arranged.rows)]
-        tag.values[:] = ordered
-
-
-def _span(tag: Tag, arranged: order.Order, alive: np.ndarray) -> int:
-    """Return the samples for which a tag's own pattern of readings says to hold each.
-
-    A slow analyser is held for two of its cycles, and a tag that is stored on change until its
-    next reading. A tag that merely has outages is not held. ``alive`` marks the samples to judge.
-    """
-    if tag.blank is None:
-        return 0
-    rows = arranged.sequence[~np.isnan(tag.values[arranged.sequence])]
-    at, run = np.unique(arranged.samples[rows]), np.cumsum(arranged.apart)
-    if not len(at):
-        return 0
-    ends = np.searchsorted(run, run[at], "right")
-    gaps = np.minimum(np.append(at[1:], len(run)), ends) - at
-    cycles = gaps[:-1][at[1:] < ends[:-1]]
-    cycle = np.median(cycles) if len(cycles) > 2 else 1
-    if cycle > 1 and np.mean(np.abs(cycles - cycle) <= cycle / 4) >= 0.8:
-        return max(HOLD, int(2 * cycle))
-    blanks = np.r_[0, np.cumsum(tag.blank[arranged.rows] & alive)]
-    skipped = blanks[at + gaps] - blanks[at]
-    often = np.mean(skipped > 0) >= 0.05 and skipped.sum() > len(at) / 2
-    # Coarse readings would often repeat, unless the repeats were not stored.
-    stored = tag.values[rows[:2000]]
-    expected = (np.unique(stored, return_counts=True)[1] ** 2).sum() / len(stored) - 1
-    unrepeated = (
-        skipped.any()
-        and expected >= 10
-        and np.mean(np.diff(stored) == 0) < expected / len(stored) / 10
-    )
-    return FOREVER if often or unrepeated else 0
-
-
-def _in_order(tag: Tag, arranged: order.Order) -> np.ndarray:
-    """Return a tag's reading at each sample. Status text ends a hold that has no other end."""
-    if not tag.span or tag.blank is None:
-        return tag.values if arranged.is_plain else tag.values[arranged.rows]
-    logged = ~tag.blank if tag.span == FOREVER else ~np.isnan(tag.values)
-    rows = arranged.sequence
-    last = rows[np.arange(len(rows)) - ages(logged[rows])][changes(arranged.samples[rows])]
-    age = np.arange(len(last)) - arranged.samples[last]
-    return np.where(age <= np.minimum(tag.span, ages(arranged.apart)), tag.values[last], np.nan)
 
 
 def notes(tags: Sequence[Tag]) -> list[str]:

@@ -20,6 +20,7 @@ from replication.data.tables.sheet import Column, Options, as_text, encoded, is_
 
 DAY = 86_400
 UNITS = {"d": DAY, "h": 3600, "min": 60, "s": 1, "ms": 1e-3, "µs": 1e-6, "ns": 1e-9}
+_SECOND = np.timedelta64(1, "s")
 _EPOCH = (6e8, 4e9)  # seconds from 1970 to the years 1989 and 2096
 _CLOCKS = [
     re.compile(r"(?<![\d+])(\d+):([0-5]\d)(?::([0-6]\d(?:[.,]\d+)?))?(?![\d:])"),
@@ -27,6 +28,10 @@ _CLOCKS = [
     re.compile(r"(?<=\d\d)[ t_](\d\d?)[.h-]([0-5]\d)(?:[.-]([0-6]\d(?:[.,]\d+)?))?$"),
 ]
 _DIGITS = re.compile(r"(?<![\d.])(\d{4}|\d\d?)([-/.年]) ?(\d\d?)[-/.月] ?(\d{4}|\d\d?)(?!\d)[.日]?")
+_UNDATED = re.compile(r"@\s?([ap]\.?m\.?)?\s?(z|utc)?([-+][\d:]+)?")
+_PAST_HOUR = (
+    r"(?P<h>(?:^|[^\d+])\d+):(?P<m>[0-5]\d)(?::(?P<s>[0-6]\d(?:[.,]\d+)?))?(?P<z>$|[^\d:.,])"
+)
 _WORDS = re.compile(
     r"(?=.*(jan|feb|mar|apr|may|ju[nl]|aug|sep|oct|nov|dec))(\D*\d+\b|\D*\d+\D){2}|\d{8}.*@"
 )
@@ -84,25 +89,21 @@ def midnight(rest: str, order: str) -> tuple[float, bool, bool]:
     if found := re.fullmatch(r"(?:(-?\d+) days?,? ?\+?)?@?", rest):
         return int(found[1] or 0) * DAY if rest else np.nan, False, False
     digits = _DIGITS.search(rest)
-    dated, day = bool(digits or _WORDS.match(rest)), datetime(1970, 1, 1)
-    with suppress(ValueError, OverflowError):
-        if digits:  # in a known order, which dateutil would take as a mere hint
-            order = "ymd" if len(digits[1]) == 4 else order
-            part = dict(zip(order, map(int, digits.group(1, 3, 4)), strict=True))
-            century = 0 if part["y"] > 99 else 1900 if part["y"] >= 69 else 2000
-            day, rest = (
-                datetime(century + part["y"], part["m"], part["d"]),
-                rest.replace(digits[0], ""),
+    order = "" if not digits else "ymd" if len(digits[1]) == 4 else order
+    given = dict(zip(order, map(int, digits.group(1, 3, 4)), strict=True)) if digits else {}
+    text = re.sub(r"[:_]?@", " 01:00 ", _DIGITS.sub(r"\1/\3/\4 ", rest, 1))
+    if (dated := bool(digits or _WORDS.match(rest))) or _UNDATED.fullmatch(rest):
+        with suppress(ValueError, OverflowError):
+            moment = dateutil.parser.parse(
+                re.sub(r"(gmt|utc)(?=[-+])", "", text).upper(),  # which it would read backwards
+                default=datetime(1970, 1, 1),
+                dayfirst=order == "dmy",
+                yearfirst=order == "ymd",
+                tzinfos=lambda _, east: east,
             )
-        if dated or re.fullmatch(r"@\s?([ap]\.?m\.?)?\s?(z|utc)?([-+][\d:]+)?", rest):
-            text = re.sub(r"[:_]?@", " 01:00 ", re.sub(r"(gmt|utc)(?=[-+])", "", rest)).upper()
-            moment = (
-                dateutil.parser.parse(text, default=day, tzinfos=lambda _, east: east)
-                if text
-                else day
-            )
-            seconds = moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
-            return seconds - 3600 * ("@" in rest), dated, moment.tzinfo is not None
+            if not given or (moment.day, moment.month) == (given["d"], given["m"]):  # a mere hint
+                seconds = moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
+                return seconds - 3600 * ("@" in rest), dated, moment.tzinfo is not None
     return np.nan, False, False
 
 
@@ -195,12 +196,13 @@ def read(
         with suppress(pa.ArrowInvalid):
             pa.array(sample(column)).cast(iso := pa.timestamp("ns", zone))
             return Times(_seconds(column, iso), True, True, bool(zone))
-    codes, cells = encoded(column)
+    hours, seconds = _by_hour(column)
+    codes, cells = encoded(hours)
     rests, clocks = zip(*map(split, cells), strict=True)
     which, distinct = pd.factorize(np.array(rests, object))
     order, assumed = order_of(distinct, name, options, habit)
     days, dated, zoned = np.array([midnight(rest, order or "dmy") for rest in distinct]).T
-    values = (days[which] + clocks)[codes]
+    values = (days[which] + clocks)[codes] + seconds
     _check(np.isnan(values) | (dated.any() > dated[which][codes]), column, name, where)
     if zoned.any() and len(local := np.flatnonzero(~np.isnan(values) > zoned[which][codes])):
         raise TableError(
@@ -234,13 +236,23 @@ def _check(unread: np.ndarray, column: Column, name: str, where: Callable[[int],
         raise unreadable(column[bad[0]], name, where(bad[0]))
 
 
+def _by_hour(column: Column) -> tuple[Column, np.ndarray]:
+    """Return the cells at the full hour, which makes few distinct ones, and the seconds past it."""
+    found = pc.extract_regex(cells := pc.unique(column).cast(pa.large_string()), _PAST_HOUR)
+    parts = (pc.replace_substring(pc.struct_field(found, part), ",", ".") for part in "ms")
+    minutes, seconds = (pc.ascii_lpad(part.fill_null(""), 1, "0").cast("float64") for part in parts)
+    hours = pc.replace_substring_regex(cells, _PAST_HOUR, r"\1:00:00\4", max_replacements=1)
+    at = pc.index_in(column, cells)
+    return hours.dictionary_encode().take(at), (60 * np.asarray(minutes) + seconds)[np.asarray(at)]
+
+
 def _seconds(column: Column, kind: pa.DataType) -> np.ndarray:
-    ticks, start = {"s": 1, "ms": 10**3, "us": 10**6, "ns": 10**9}[kind.unit], 0
-    values = np.empty(len(column))
-    for chunk in pa.chunked_array(column).chunks:
+    values, start = np.empty(len(column)), 0
+    for chunk in pa.chunked_array(column).chunks:  # a chunk at a time, to save memory
         chunk = chunk.dictionary_decode() if pa.types.is_dictionary(chunk.type) else chunk
-        whole, part = np.divmod(chunk.cast(kind).cast(pa.int64()).fill_null(0).to_numpy(), ticks)
-        values[start : (start := start + len(chunk))] = np.where(
-            chunk.is_null(), np.nan, whole + part / ticks
+        moments = chunk.cast(kind).to_numpy(zero_copy_only=False)
+        whole = moments.astype(f"{moments.dtype.char}8[s]")
+        values[start : (start := start + len(chunk))] = (
+            whole.view(int) + (moments - whole) / _SECOND
         )
     return values

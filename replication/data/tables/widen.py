@@ -3,7 +3,6 @@
 import re
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
-from itertools import pairwise
 
 import numpy as np
 import pandas as pd
@@ -191,10 +190,11 @@ def _of_long(sheet: Sheet, found: Roles, columns: list[int], clock: np.ndarray) 
     values = values.cast(pa.large_string()) if values.nbytes > 2e9 else values
     values = pa.chunked_array(values).combine_chunks()
     pa.default_memory_pool().release_unused()
-    rows = np.argsort(tags.codes.astype(np.int16), kind="stable").astype(np.int32)
-    edges, present = np.cumsum(np.bincount(tags.codes + 1)), filled(values)
-    for name, (a, b) in zip(tags.names, pairwise(edges), strict=True):
-        yield Series(str(name), values, rows[a:b][present[rows[a:b]]], clock)
+    present, codes = filled(values), pd.Categorical.from_codes(tags.codes, tags.names)
+    del tags
+    # Each tag's rows, and not ``pivot``: that needs all the times first, and twice the memory.
+    for name, rows in pd.Series(codes, copy=False).groupby(codes).indices.items():
+        yield Series(str(name), values, rows[present[rows]].astype(np.int32), clock)
 
 
 def _series(sheet: Sheet, column: int, clock: np.ndarray, name: str) -> Series:

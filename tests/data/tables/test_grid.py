@@ -146,7 +146,18 @@ def test_values_stored_on_change(step):
     for table in (fit(long, None), diagnose(long, expected)):
         np.testing.assert_array_equal(table.values, expected.values)
         assert said(table, "Stored on change") and not table.missing.any()
-    assert_same(diagnose(stored, expected, on_change=True), expected)
+    assert_same(diagnose(stored, expected), expected)
+
+
+def test_only_plain_signs_of_storage_on_change_override_the_model():
+    valve = pd.Series(np.where(BASE.index % 100 < 70, "OPEN", "CLOSED"))
+    trained = fit(BASE.assign(valve=valve))
+    assert_same(diagnose(BASE.assign(valve=valve.where(valve != valve.shift())), trained), trained)
+    gaps = BASE.assign(flow=BASE.flow.mask(np.random.default_rng(0).random(240) < 0.6))
+    np.testing.assert_array_equal(diagnose(gaps, TRAINED).values, gaps[TAGS])
+    np.testing.assert_array_equal(
+        diagnose(gaps, TRAINED, on_change=True).values, gaps[TAGS].ffill()
+    )
 
 
 def test_status_text_ends_a_hold():

@@ -69,7 +69,7 @@ def test_dicts_and_lines_equal_the_batch_across_restarts(seed, clock, tmp_path):
 
     text = frame.map(lambda c: f"{c:.3f}".replace(".", ",") if type(c) is float and c == c else c)
     header, *lines = text.to_csv(index=False, sep=";").splitlines()
-    (reader := SampleReader(TRAINED.layout, Options())).header(header)
+    (reader := SampleReader(TRAINED.layout, Options())).header([header])
     assert_as_batch(list(map(pickle.loads(pickle.dumps(reader)).line, lines)), table)
     assert reader.line(header) is None and reader.line(" ") is None
 
