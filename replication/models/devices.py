@@ -3,6 +3,8 @@
 import logging
 import re
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache
 
 import torch
@@ -27,6 +29,17 @@ def resolve_device(device: str = "auto", *, quiet: bool = False) -> torch.device
     if obstacle and not quiet:
         _say_once(f"Using the CPU, because torch cannot use the GPU: {obstacle}")
     return torch.device(chosen)
+
+
+@contextmanager
+def at_most(threads: int) -> Iterator[None]:
+    """Let torch use no more than so many of its threads for a while."""
+    before = torch.get_num_threads()
+    torch.set_num_threads(min(threads, before))
+    try:
+        yield
+    finally:
+        torch.set_num_threads(before)
 
 
 @cache

@@ -1,19 +1,24 @@
 """The batch-normalised GRU of Yuan and Tian (2019), sections 2 and 3."""
 
+from collections.abc import Sequence
 from math import ceil
 from numbers import Integral
+from typing import Self
 
 import numpy as np
+from numpy.typing import ArrayLike
 from sklearn.utils import check_scalar
 from torch import Tensor
 
 from replication.models._neural.gru_stack import GRUStack
 from replication.models._neural.network import Arrays, NetworkClassifier, dense, glorot
 from replication.models._neural.training import Weights
+from replication.models.devices import at_most
 
 #: The products that each placement of batch normalisation covers.
 PLACEMENTS = {"hidden": ("zr", "c"), "input": ("x",), "both": ("x", "zr", "c"), "none": ()}
 _FIRST_GAMMA = 0.1  # a small first scale keeps the gates out of saturation
+_A_THREAD = 8192  # numbers of the state; on fewer, a thread costs more in waiting than it saves
 _MOMENT_WINDOWS = 20_000  # enough to fix a mean within 1 % of a deviation
 
 
@@ -76,11 +81,18 @@ class BNGRUClassifier(NetworkClassifier):
         self.device = device
         self.random_state = random_state
 
+    @classmethod
+    def fit_together(cls, copies: Sequence[Self], X: ArrayLike, y: ArrayLike) -> None:
+        """Fit copies as one stack, on no more threads than its states can keep busy."""
+        model = copies[0]
+        for name in ("hidden_size", "layers", "batch_size"):
+            check_scalar(getattr(model, name), name, Integral, min_val=1)
+        with at_most(ceil(len(copies) * model.hidden_size * model.batch_size / _A_THREAD)):
+            super().fit_together(copies, X, y)
+
     def _initial(self, rng: np.random.Generator) -> Arrays:
         if self.batch_norm not in PLACEMENTS:
             raise ValueError(f"batch_norm must be in {list(PLACEMENTS)}, got {self.batch_norm!r}.")
-        for name in ("hidden_size", "layers"):
-            check_scalar(getattr(self, name), name, Integral, min_val=1)
         size, w = self.hidden_size, {}
         for layer in range(self.layers):
             inputs = size if layer else self.window_shape_[1]

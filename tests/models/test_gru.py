@@ -154,3 +154,16 @@ def test_whitening_reveals_a_broken_relation_between_variables():
         for kind in (BNGRUClassifier, ImprovedBNGRUClassifier)
     )
     assert plain < 0.6 and improved > 0.9
+
+
+@pytest.mark.parametrize(("size", "threads"), [(30, 1), (300, 2)])
+def test_a_small_network_trains_on_one_thread_and_gives_the_rest_back(size, threads, monkeypatch):
+    seen, learn, before = set(), GRUStack.learn, torch.get_num_threads()
+    monkeypatch.setattr(
+        GRUStack, "learn", lambda *a: seen.add(torch.get_num_threads()) or learn(*a)
+    )
+    torch.set_num_threads(2)
+    BNGRUClassifier(size, epochs=1, device="cpu").fit(np.eye(8), np.arange(8) % 2)
+    after = torch.get_num_threads()
+    torch.set_num_threads(before)
+    assert (seen, after) == ({threads}, 2)

@@ -70,12 +70,12 @@ class Marginal:
         if len(self.gaps):
             along -= self.offsets
             scores = np.ascontiguousarray((along.swapaxes(0, 1) @ self.weights.mT).swapaxes(0, 1))
-            explained = np.einsum("ngr,ngr->ng", along, scores)
+            explained = np.einsum("ngr,ngr->ng", along, scores, order="C")
         else:
             scores, explained = along, _shrink(along, self.offsets, g.shrunk)
         pulls = x @ g.precision
-        plain = np.einsum("nd,nd->n", x, pulls)[:, None] - 2 * (x @ g.mean_pulls.T) + self.lengths
-        return Placed(pulls, np.maximum(plain - explained, 0) / g.model.noise, scores)
+        terms = x @ g.mean_pulls.T, self.lengths, explained, g.model.noise
+        return Placed(pulls, _distances(x, pulls, *terms), scores)
 
     def unexplained(self, placed: Placed, regimes: np.ndarray) -> np.ndarray:
         """Return the pull of what each window's regime explains neither by mean nor direction."""
@@ -107,6 +107,26 @@ def _shrink(along: np.ndarray, offsets: np.ndarray, shrunk: np.ndarray) -> np.nd
                 total += term
             explained[t, k] = total
     return explained
+
+
+@jit(nogil=True, fastmath=True)
+def _distances(
+    x: np.ndarray,
+    pulls: np.ndarray,
+    crossed: np.ndarray,
+    lengths: np.ndarray,
+    explained: np.ndarray,
+    noise: np.ndarray,
+) -> np.ndarray:
+    distances = np.empty(crossed.shape)
+    for t in range(len(x)):
+        length = 0.0
+        for j in range(x.shape[1]):
+            length += x[t, j] * pulls[t, j]
+        for k in range(len(noise)):
+            plain = length - 2 * crossed[t, k] + lengths[k]
+            distances[t, k] = max(plain - explained[t, k], 0.0) / noise[k]
+    return distances
 
 
 @jit(nogil=True, fastmath=True)

@@ -75,20 +75,25 @@ class Scorer:
     def _by_pattern(self, x: np.ndarray, missing: np.ndarray) -> Assessment:
         """Score together the windows that lack the same readings."""
         groups: dict[bytes, list[int]] = {}
-        for row, pattern in enumerate(np.packbits(missing, axis=1)):
-            groups.setdefault(pattern.tobytes(), []).append(row)
-        gaps = missing.sum(axis=1).tolist()
-        common, rare = [], []
+        gaps, patterns = np.count_nonzero(missing, axis=1), np.packbits(missing, axis=1)
+        for row in np.flatnonzero(gaps).tolist():
+            groups.setdefault(patterns[row].tobytes(), []).append(row)
+        common, rare = [np.flatnonzero(gaps == 0).tolist()], []
         for rows in groups.values():
-            if len(x) >= _RARE > len(rows) and 0 < gaps[rows[0]] <= _FEW:
+            if len(x) >= _RARE > len(rows) and gaps[rows[0]] <= _FEW:
                 rare += rows
             else:
                 common.append(rows)
-        parts = [self._running(x[rows], missing[rows[0]]) for rows in common]
-        if rare:
-            parts.append(self._scattered(x[rare], missing[rare]))
-        order = np.argsort([row for rows in (*common, rare) for row in rows])
-        return Assessment(*(np.concatenate(field)[order] for field in zip(*parts, strict=True)))
+        # All rows take the commonest pattern first, which is quicker than picking out its own.
+        usual, *others = sorted(common, key=len, reverse=True)
+        result = self._running(x, missing[usual[0]] if usual else np.zeros(x.shape[1], bool))
+        parts = [(rows, self._running(x[rows], missing[rows[0]])) for rows in others if rows]
+        for rows, part in parts + (
+            [(rare, self._scattered(x[rare], missing[rare]))] if rare else []
+        ):
+            for whole, own in zip(result, part, strict=True):
+                whole[rows] = own
+        return result
 
     def _marginal(self, missing: np.ndarray) -> Marginal:
         found = self.marginals.get(key := missing.tobytes())
