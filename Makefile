@@ -45,7 +45,7 @@ browser: $(READY) ## Check the built book and a report in Chromium; run after ma
 	$(RUN) -m pytest tests/browser
 
 test: $(READY) ## Run the tests
-	$(RUN) -m pytest
+	$(RUN) -m pytest --numprocesses logical --maxprocesses 4 --dist loadfile
 
 regress: $(READY) ## Run the notebooks again and compare them with the recorded results
 	REPLICATION_CHECK_RECORD="$(CURDIR)/book/record" $(RUN) -m pytest --exitfirst \

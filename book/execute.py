@@ -5,8 +5,11 @@ import os
 import sys
 import tempfile
 import time
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 from pathlib import Path
 
+import joblib
 import jupytext
 import nbformat
 import papermill
@@ -15,13 +18,22 @@ from rendering.cells import without_words
 
 ROOT = Path(__file__).resolve().parents[1]
 HIDING = {"hide-input", "remove-input", "hide-cell", "remove-cell"}
+#: The longest chapters start first, so that none of them runs alone at the end.
+LONGEST = ("gru-grid", "leaderboard", "how-many-runs", "te-comparison", "diagnoser", "why")
+SUMMARIES = ("ledger", "scorecard")  #: They wait for the results of all the others.
 
 
 def chapters() -> list[Path]:
-    """Return the scripts in the book's order, but the front page last: it sums up the others."""
+    """Return the scripts in the book's order."""
     toc = yaml.safe_load((ROOT / "book" / "_toc.yml").read_text())
-    pages = [chapter["file"] for part in toc["parts"] for chapter in part["chapters"]]
-    return [ROOT / f"{page}.py" for page in [*pages, toc["root"]] if page.startswith("notebooks/")]
+    pages = [toc["root"], *(page["file"] for part in toc["parts"] for page in part["chapters"])]
+    return [ROOT / f"{page}.py" for page in pages if page.startswith("notebooks/")]
+
+
+def rounds(scripts: list[Path]) -> list[list[Path]]:
+    """Return the scripts in the order to start them. A round waits for the one before it."""
+    ordered = sorted(scripts, key=lambda script: [*LONGEST, script.stem].index(script.stem))
+    return [[s for s in ordered if (s.stem in SUMMARIES) == last] for last in (False, True)]
 
 
 def kept(outputs: list[nbformat.NotebookNode]) -> list[nbformat.NotebookNode]:
@@ -32,7 +44,7 @@ def kept(outputs: list[nbformat.NotebookNode]) -> list[nbformat.NotebookNode]:
 
 def execute(script: Path, parameters: dict[str, int]) -> None:
     """Run one script and write the notebook beside it, without timestamps or random ids."""
-    source = jupytext.read(script)
+    start, source = time.perf_counter(), jupytext.read(script)
     with tempfile.TemporaryDirectory() as scratch:
         nbformat.write(source, path := Path(scratch, "chapter.ipynb"))
         known = papermill.inspect_notebook(str(path))
@@ -58,6 +70,7 @@ def execute(script: Path, parameters: dict[str, int]) -> None:
         "language_info": {"name": "python", "pygments_lexer": "ipython3"},
     }
     nbformat.write(source, script.with_suffix(".ipynb"))
+    print(f"{script.stem}: {time.perf_counter() - start:.0f} s", flush=True)
 
 
 if __name__ == "__main__":
@@ -68,7 +81,13 @@ if __name__ == "__main__":
     os.environ["REPLICATION_WRITE_RECORD"] = str(ROOT / "book" / "record")
     # A kernel stops its workers as it shuts down, and joblib reports tidying up after them.
     os.environ["PYTHONWARNINGS"] = "ignore:resource_tracker"
-    for script in arguments.scripts or chapters():
-        start = time.perf_counter()
-        execute(script.resolve(), {"seeds": arguments.seeds} if arguments.seeds else {})
-        print(f"{script.stem}: {time.perf_counter() - start:.0f} s", flush=True)
+    scripts = [script.resolve() for script in arguments.scripts or chapters()]
+    # Two chapters share the cores, since one alone leaves most of them idle between its fits.
+    cores = int(os.environ.get("REPLICATION_JOBS") or joblib.cpu_count())
+    lanes = max(min(2, cores, len(scripts)), 1)
+    for name in ("REPLICATION_JOBS", "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS") * (lanes > 1):
+        os.environ[name] = str(-(-cores // lanes))
+    run = partial(execute, parameters={"seeds": arguments.seeds} if arguments.seeds else {})
+    with ProcessPoolExecutor(lanes) as pool:
+        for together in rounds(scripts):
+            list(pool.map(run, together))

@@ -116,3 +116,13 @@ def test_a_warning_goes_to_the_terminal_and_not_into_the_notebook(rendering, cap
     outputs = [new_output("stream", name=name, text=name) for name in ("stdout", "stderr")]
     assert importlib.import_module("execute").kept(outputs) == outputs[:1]
     assert capsys.readouterr().err == "stderr"
+
+
+def test_the_longest_chapters_start_first_and_the_summaries_wait_for_all(rendering):
+    execute = importlib.import_module("execute")
+    first, last = ([path.stem for path in paths] for paths in execute.rounds(execute.chapters()))
+    assert tuple(first[: len(execute.LONGEST)]) == execute.LONGEST
+    assert sorted(last) == ["ledger", "scorecard"]
+    assert sorted(first + last) == sorted(
+        p.stem for p in (BOOK.parent / "notebooks").glob("*.ipynb")
+    )

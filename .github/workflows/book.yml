@@ -24,8 +24,6 @@ jobs:
         with:
           python-version: "3.11"
       - run: .ci/run
-        env:
-          CI_MINUTES: 300
       - uses: actions/upload-pages-artifact@v5
         with:
           path: _build/html

@@ -1,11 +1,13 @@
 """The book's train/test protocols on the Tennessee Eastman process, as values."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from replication.data import te
 from replication.data.runs import Run, Split
 from replication.data.te import sets
 
+Simulate = Callable[..., tuple[Run, ...]]
 TRAINING_ROWS = 480  #: Rows a condition. The normal file has 500; we use its first 480.
 
 
@@ -25,25 +27,24 @@ class Protocol:
     whole_runs: bool = False
     simulated: tuple[int, int] | None = None
 
-    def load(self) -> Split:
-        """Return the training runs and the test runs."""
+    def load(self, simulate: Simulate = sets.runs) -> Split:
+        """Return the training runs and the test runs. ``simulate`` gives any simulated ones."""
         if self.simulated:
-            return Split(self._training(), self._fresh("test", self.simulated[1]))
-        start = 0 if self.whole_runs else te.ONSET
-        test = tuple(te.load_run(fault, "test")[start:] for fault in self.conditions)
-        return Split(self._training(), test)
+            test = simulate("test", self.conditions, self.simulated[1], whole=self.whole_runs)
+        else:
+            start = 0 if self.whole_runs else te.ONSET
+            test = tuple(te.load_run(fault, "test")[start:] for fault in self.conditions)
+        return Split(self._training(simulate), test)
 
-    def validation(self, runs: int) -> Split:
+    def validation(self, runs: int, simulate: Simulate = sets.runs) -> Split:
         """Return the same training runs, and ``runs`` validation runs of each condition."""
-        return Split(self._training(), self._fresh("validation", runs))
+        scored = simulate("validation", self.conditions, runs, whole=self.whole_runs)
+        return Split(self._training(simulate), scored)
 
-    def _training(self) -> tuple[Run, ...]:
+    def _training(self, simulate: Simulate) -> tuple[Run, ...]:
         if self.simulated:
-            return self._fresh("train", self.simulated[0])
+            return simulate("train", self.conditions, self.simulated[0], whole=self.whole_runs)
         return tuple(te.load_run(fault, "train")[:TRAINING_ROWS] for fault in self.conditions)
-
-    def _fresh(self, part: sets.Part, count: int) -> tuple[Run, ...]:
-        return sets.runs(part, self.conditions, count, whole=self.whole_runs)
 
 
 _EIGHTEEN = tuple(fault for fault in range(1, 22) if fault not in (3, 9, 15))

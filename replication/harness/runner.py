@@ -40,7 +40,7 @@ def run(jobs: Mapping[Key, Callable[[], Result]], title: str = "") -> dict[Key, 
     missing = {name: jobs[key] for key, name in names.items() if results[name] is _ABSENT}
     if missing:
         address = os.environ.get("REPLICATION_DASK")
-        arrivals = _on_cluster(missing, address) if address else _on_this_machine(missing)
+        arrivals = _on_cluster(missing, address) if address else _on_this_machine(missing, folder)
         # The process's own stderr, so that a notebook's saved outputs hold no progress bar.
         bar = tqdm(desc=title, total=len(missing), unit="job", file=sys.__stderr__, leave=False)
         with closing(arrivals), bar:  # type: ignore[type-var]
@@ -69,7 +69,12 @@ def _call(name: str, job: Callable[[], Any]) -> tuple[str, bytes]:
         return name, pickle.dumps(job())
 
 
-def _on_this_machine(jobs: Jobs) -> Iterator[tuple[str, bytes]]:
+def _unless_done(path: Path, job: Callable[[], Any]) -> tuple[str, bytes]:
+    """Run a job, unless another run that shares the cache has done it in the meantime."""
+    return _call(path.name, job) if _load(path) is _ABSENT else (path.name, path.read_bytes())
+
+
+def _on_this_machine(jobs: Jobs, folder: Path) -> Iterator[tuple[str, bytes]]:
     workers = int(os.environ.get("REPLICATION_JOBS") or -1)
     with (
         parallel_config("loky", n_jobs=workers, inner_max_num_threads=1),
@@ -78,7 +83,7 @@ def _on_this_machine(jobs: Jobs) -> Iterator[tuple[str, bytes]]:
         # joblib replaces a worker that has idled or grown, and loses no job by it.
         warnings.filterwarnings("ignore", "A worker stopped while some jobs")
         parallel = Parallel(return_as="generator_unordered", batch_size=1, max_nbytes=None)
-        yield from parallel(delayed(_call)(name, job) for name, job in jobs.items())
+        yield from parallel(delayed(_unless_done)(folder / name, jobs[name]) for name in jobs)
 
 
 def _on_cluster(jobs: Jobs, address: str) -> Iterator[tuple[str, bytes]]:

@@ -8,8 +8,8 @@ from scipy import stats
 from replication.data import te
 from replication.data.runs import Run
 from replication.data.te import sets
+from replication.experiments import simulations
 from replication.experiments.simulated import (
-    fresh,
     methods,
     official_files,
     run_counts,
@@ -36,10 +36,19 @@ def asked(monkeypatch):
     def made(*key):
         return (1 + key[1] / 20) * np.random.default_rng(sets.seed(*key)).normal(size=(200, 3))
 
-    monkeypatch.setattr(sets, "runs", runs)
-    monkeypatch.setattr(fresh.runner, "run", lambda jobs, _: {k: j() for k, j in jobs.items()})
+    monkeypatch.setattr(simulations, "runs", runs)
     monkeypatch.setattr(methods, "conditions", lambda protocol: (1, 20))
     return calls
+
+
+@pytest.mark.parametrize("whole", [True, False])
+def test_the_cached_runs_are_the_simulators(whole):
+    cached, direct = (
+        source.runs("train", [4, 0], 1, first=3, whole=whole) for source in (simulations, sets)
+    )
+    for ours, theirs in zip(cached, direct, strict=True):
+        np.testing.assert_array_equal(ours.values, theirs.values)
+        np.testing.assert_array_equal(ours.labels, theirs.labels)
 
 
 def test_every_searched_setting_exists_and_each_method_has_a_rival():
@@ -51,7 +60,7 @@ def test_every_searched_setting_exists_and_each_method_has_a_rival():
 
 def test_a_search_prefers_only_a_rival_that_wins_again_on_new_validation_runs(asked, monkeypatch):
     blunt = methods.official("QDA").set(**{RIDGE: 1.0})  # it sees no difference of spread
-    train = sets.runs("train", (1, 20))
+    train = simulations.runs("train", (1, 20))
     blunt = type(blunt)(blunt.estimator, type(blunt.split)(train, ()), horizon=1)
     monkeypatch.setattr(methods, "official", lambda method: blunt)
     monkeypatch.setattr(settings, "_validation", settings._validation.__wrapped__)
@@ -71,7 +80,7 @@ def test_a_search_prefers_only_a_rival_that_wins_again_on_new_validation_runs(as
 def test_each_fresh_pair_trains_and_is_scored_on_its_own_runs(asked):
     result = spread.results(["QDA"], 3)["QDA"]
     assert sorted(asked) == [(part, n) for part in ("test", "train") for n in range(3)]
-    own = np.concatenate([run.values[2:] for run in sets.runs("train", (1, 20), first=2)])
+    own = np.concatenate([run.values[2:] for run in simulations.runs("train", (1, 20), first=2)])
     np.testing.assert_allclose(result.models[2][0].mean_[-3:], own.mean(axis=0))
     assert spread.scores({"QDA": result}).QDA.index.tolist() == [0, 1, 2]
 

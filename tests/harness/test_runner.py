@@ -54,6 +54,12 @@ def test_two_runs_at_once_share_a_sound_cache(tmp_path):
     assert calls(tmp_path) == before and len(list(cache().iterdir())) == 8
 
 
+def test_a_job_that_another_run_has_done_meanwhile_is_not_done_again(tmp_path):
+    other_run = partial(runner.run, jobs(tmp_path))
+    assert runner.run({"other": other_run} | jobs(tmp_path)) == {"other": expected()} | expected()
+    assert calls(tmp_path) == list(range(8))
+
+
 def test_a_truncated_result_is_computed_again(tmp_path):
     runner.run(jobs(tmp_path))
     path = next(cache().iterdir())

@@ -6,6 +6,7 @@ all 44 unchanged. Name another folder with ``folder=`` or ``REPLICATION_TE_DIR``
 
 import hashlib
 import os
+from functools import cache
 from importlib import metadata, resources
 from pathlib import Path
 from typing import Literal
@@ -83,8 +84,13 @@ def read_file(name: str, folder: str | Path | None = None) -> np.ndarray:
     content = path.read_bytes()
     if hashlib.sha256(content).hexdigest() != checksums()[name]:
         raise ValueError(f"The Tennessee Eastman file {path} fails its SHA-256 check. {remedy}")
-    values = np.loadtxt(content.splitlines())
-    return values.T.copy() if name == "d00.dat" else values  # d00.dat is stored transposed
+    values = _numbers(content)
+    return (values.T if name == "d00.dat" else values).copy()  # d00.dat is stored transposed
+
+
+@cache
+def _numbers(content: bytes) -> np.ndarray:
+    return np.loadtxt(content.splitlines())
 
 
 def load_run(fault: int, part: Literal["train", "test"], folder: str | Path | None = None) -> Run:

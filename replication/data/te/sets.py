@@ -63,6 +63,11 @@ def seed(part: Part, fault: int, number: int) -> int:
     return 8 * pow(_MULTIPLIER, index * _STRIDE % _CYCLE, _MODULUS) % _MODULUS
 
 
+def samples(hours: float) -> int:
+    """Return the number of samples in so many hours."""
+    return round(hours * 60 / te.SAMPLE_MINUTES)
+
+
 def simulate(
     faults: Iterable[int], seeds: Iterable[int], hours: float, onset: float, *, whole: bool = True
 ) -> tuple[Run, ...]:
@@ -70,7 +75,7 @@ def simulate(
     from replication.data.te.simulator import simulate_te  # numba is slow to import
 
     faults = list(faults)
-    values, quiet = simulate_te(faults, seeds, hours, onset), round(onset * 60 / te.SAMPLE_MINUTES)
+    values, quiet = simulate_te(faults, seeds, hours, onset), samples(onset)
     labels = np.outer(faults, np.arange(values.shape[1]) >= quiet)
     return tuple(Run(*pair)[0 if whole else quiet :] for pair in zip(values, labels, strict=True))
 

@@ -11,6 +11,7 @@ from replication.data import te
 from replication.data.protocols import PROTOCOLS
 from replication.data.runs import Run, Split, moving_horizon
 from replication.diagnosis.diagnoser import Diagnoser
+from replication.experiments import simulations
 from replication.experiments.beyond.targets import MAIN, split, targets
 from replication.experiments.px import px_comparison
 from replication.harness.comparison import compare
@@ -74,7 +75,10 @@ def trace(result: Result) -> pd.DataFrame:
 
 def settings() -> pd.DataFrame:
     """Return the lead of each other setting over the defaults, on validation runs."""
-    splits = {name: PROTOCOLS[name].validation(VALIDATION_RUNS) for name in (MAIN, "21-faults")}
+    splits = {
+        name: PROTOCOLS[name].validation(VALIDATION_RUNS, simulations.runs)
+        for name in (MAIN, "21-faults")
+    }
     tasks = {
         (name, PROTOCOLS[protocol].title): Task(Diagnoser(RegimeClassifier(**change)), runs)
         for name, change in SETTINGS.items()

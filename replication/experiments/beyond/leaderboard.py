@@ -13,6 +13,7 @@ from replication import claims
 from replication.data.protocols import PROTOCOLS
 from replication.data.runs import Split
 from replication.diagnosis.diagnoser import Diagnoser
+from replication.experiments import simulations
 from replication.experiments.bn_gru import te_methods
 from replication.experiments.dbn_fdsr import heads, table4
 from replication.experiments.px import px_methods
@@ -87,7 +88,7 @@ def monitoring(seeds: int = SEEDS) -> Board:
 
 def many_runs(seeds: int = SEEDS) -> Board:
     """Return the leaderboard on simulated runs, for the ``AT_SCALE`` methods and ours."""
-    split = PROTOCOLS["many-runs"].load()
+    split = PROTOCOLS["many-runs"].load(simulations.runs)
     each = {name: task for name, task in tasks(split, seeds).items() if name in AT_SCALE}
     return ranked(heads.score(each | {OURS: Task(Diagnoser(), split, random=False)}, "Many runs"))
 

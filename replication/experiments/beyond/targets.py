@@ -11,6 +11,7 @@ from replication import claims
 from replication.data.protocols import PROTOCOLS
 from replication.data.runs import Split
 from replication.diagnosis.diagnoser import Diagnoser
+from replication.experiments import simulations
 from replication.harness.results import Result
 from replication.harness.scoring import Task, score
 from replication.models.regimes import RegimeClassifier
@@ -24,7 +25,7 @@ CHEN = (0.9829, 0.9774)  #: Chen et al. (2022), on their two sets of five faults
 @cache
 def split(protocol: str) -> Split:
     """Return a protocol's runs."""
-    return PROTOCOLS[protocol].load()
+    return PROTOCOLS[protocol].load(simulations.runs)
 
 
 def results() -> dict[str, Result]:

@@ -5,8 +5,8 @@ import pandas as pd
 from replication.data import te
 from replication.data.protocols import PROTOCOLS
 from replication.data.runs import Split
-from replication.data.te import sets
 from replication.diagnosis.diagnoser import Diagnoser
+from replication.experiments import simulations
 from replication.experiments.beyond.pca_monitor import PCAMonitor
 from replication.experiments.real.monitors import FALSE_ALARMS, MONITORS
 from replication.experiments.real.record import OURS
@@ -29,7 +29,8 @@ def many_runs(test_runs: int = TEST_RUNS) -> Split:
     """Return simulated normal runs, and whole test runs of normal operation and 20 faults."""
     conditions = PROTOCOLS["many-runs"].conditions
     return Split(
-        sets.runs("train", [te.NORMAL], NORMAL_RUNS), sets.runs("test", conditions, test_runs)
+        simulations.runs("train", [te.NORMAL], NORMAL_RUNS),
+        simulations.runs("test", conditions, test_runs),
     )
 
 

@@ -6,7 +6,7 @@ from importlib import metadata
 import pandas as pd
 
 from replication.data import examples, te
-from replication.data.te import sets
+from replication.experiments import simulations
 
 FAULTS = (1, 4, 11, 14)  #: Two steps, a random fault and a valve. The last three share their tags.
 UNSEEN = 7  #: A fault that comes only after the others have been named.
@@ -27,9 +27,9 @@ def tennessee_eastman() -> tuple[pd.DataFrame, pd.DataFrame, pd.DataFrame]:
     again, and so does ``UNSEEN``.
     """
     periods = {
-        "2024-01-01": sets.runs("train", [te.NORMAL], _NORMAL_RUNS),
-        "2024-02-01": sets.runs("validation", FAULTS, _OCCURRENCES),
-        "2024-03-01": sets.runs("test", [*FAULTS, UNSEEN]),
+        "2024-01-01": simulations.runs("train", [te.NORMAL], _NORMAL_RUNS),
+        "2024-02-01": simulations.runs("validation", FAULTS, _OCCURRENCES),
+        "2024-03-01": simulations.runs("test", [*FAULTS, UNSEEN]),
     }
     tables, first = [], 0
     for start, runs in periods.items():

@@ -1,25 +1,21 @@
 """Simulated runs in the shape of the official files, for the experiments of this folder."""
 
 from collections.abc import Iterable, Sequence
-from functools import partial
 
 import pandas as pd
 
-from replication.data import te
 from replication.data.runs import Run, windows
 from replication.data.te import sets
-from replication.harness import runner
+from replication.experiments import simulations
 from replication.harness.results import Result
 from replication.harness.trials import Windows
 
 STRIDE = 7  #: Scoring every seventh window loses little: neighbours say much the same.
 
 
-def runs(part: sets.Part, conditions: Sequence[int], numbers: Iterable[int]) -> tuple[Run, ...]:
-    """Return the runs of each number in turn, from their onset. The runner's cache keeps them."""
-    jobs = {n: partial(sets.runs, part, tuple(te.FAULTS), first=n, whole=False) for n in numbers}
-    found = runner.run(jobs, "Simulating")
-    return tuple(own[condition] for own in found.values() for condition in conditions)
+def runs(part: sets.Part, conditions: Sequence[int], numbers: range) -> tuple[Run, ...]:
+    """Return the runs of each number in turn, from their onset."""
+    return simulations.runs(part, conditions, len(numbers), first=numbers.start, whole=False)
 
 
 def thinned(runs: Iterable[Run], horizon: int, stride: int = STRIDE) -> tuple[Windows, ...]:

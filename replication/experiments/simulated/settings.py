@@ -13,7 +13,6 @@ from typing import Any
 import pandas as pd
 
 from replication import claims
-from replication.data.te import sets
 from replication.experiments.dbn_fdsr import heads, table4
 from replication.experiments.simulated import fresh, methods
 from replication.harness.comparison import compare
@@ -64,7 +63,7 @@ CHANGES: dict[str, list[Change]] = {
 
 @cache
 def _validation(protocol: str, horizon: int, first: int) -> Any:
-    runs = sets.runs("validation", methods.conditions(protocol), RUNS, first=first, whole=False)
+    runs = fresh.runs("validation", methods.conditions(protocol), range(first, first + RUNS))
     return fresh.thinned(runs, horizon)
 
 
