@@ -144,12 +144,9 @@ def _columns(
         return "skip"
 
     words = [not header.count_numbers(cells[:5]) for cells in head]
-    types = {  # words that repeat are stored once
-        str(n): _CODED
-        if words[n] and (len(head) <= LONG or 2 * len(set(cells)) <= len(cells))
-        else pa.string()
-        for n, cells in enumerate(head)
-    }
+    # Words that repeat are stored once. In a long table, even the times do.
+    repeats = [len(head) <= LONG or 2 * len(set(cells)) <= len(cells) for cells in head]
+    types = {str(n): _CODED if words[n] and repeats[n] else pa.string() for n in range(len(head))}
     try:
         columns = pyarrow.csv.read_csv(
             body,
@@ -163,7 +160,9 @@ def _columns(
         ).columns
     except pa.ArrowInvalid as error:
         body.fault = body.fault or error
-        body.ended.wait(0.5)
+    finally:
+        body.blocks = iter(())
+        body.ended.wait(0.5)  # or else it has read as far ahead as it will
     if body.fault:
         raise body.fault
     for cells in compress(columns, [*words[:-1], True]) if body.quotes else ():

@@ -17,9 +17,9 @@ from replication.data.tables.sheet import Column, encoded, is_text, key, sample
 
 HOLD = 5  #: Samples for which the last diagnosis bridges an outage, and the least for a reading.
 LARGEST = 1e30  #: Historians write values beyond this, such as 3.4e38, for "no reading".
-#: Others that they write for it: rows of nines, large powers of ten, and the ends of integer types.
 _NINES = [float("9" * n + tail) for n in range(3, 11) for tail in ("", ".9", ".99")]
 _ENDS = [-(2**15), 1 - 2**15, 2**15 - 1, 2**16 - 1, -(2**31), 2**31 - 1, 2**32 - 1]
+#: Others that they write for it: rows of nines, large powers of ten, and the ends of integer types.
 SENTINELS = frozenset(
     [sign * code for code in _NINES + [float(f"1e{n}") for n in range(9, 30)] for sign in (1, -1)]
     + [*map(float, _ENDS), -99.0, -99.9, -99.99, -999.25]
@@ -180,7 +180,7 @@ _SIEVES = (
 def _plain(chunk: pa.Array, mark: str) -> pa.Array:
     """Let Arrow read the plain numbers. Other cells become null."""
     chunk = chunk.dictionary_decode() if pa.types.is_dictionary(chunk.type) else chunk
-    if mark == ",":  # in all cells at once, which is ten times as fast as cell by cell
+    if mark == ",":  # Arrow knows only the point, so the two marks change places in all cells
         *rest, data = chunk.buffers()
         swapped = pa.py_buffer(data.to_pybytes().translate(bytes.maketrans(b",.", b".,")))
         chunk = pa.Array.from_buffers(chunk.type, len(chunk), [*rest, swapped], offset=chunk.offset)
