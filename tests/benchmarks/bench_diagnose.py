@@ -16,6 +16,7 @@ from sklearn.ensemble import RandomForestClassifier
 from replication import fit_table
 from replication.data import examples
 
+ROUNDS = 3
 OURS = ["-m", "replication.cli", "diagnose"]
 THEIRS = [
     "-c",
@@ -66,19 +67,24 @@ def prepare(folder):
     write(folder / "record.csv", new, 1_000_000, True)
 
 
-def compare(folder, what, table, repeats=1):
-    """Print the best run of each side."""
-    ours, theirs = (
-        min(cost(*side, folder / model, folder / table, "-o", folder / out) for _ in range(repeats))
-        for side, model, out in ((OURS, "te.model", "a.csv"), (THEIRS, "forest.joblib", "b.csv"))
-    )
+def compare(folder, what, table):
+    """Print the best run of each side. They take turns, so that both meet the same load."""
+    sides = (OURS, "te.model", "a.csv"), (THEIRS, "forest.joblib", "b.csv")
+    rounds = [
+        [
+            cost(*side, folder / model, folder / table, "-o", folder / out)
+            for side, model, out in sides
+        ]
+        for _ in range(ROUNDS)
+    ]
+    ours, theirs = map(min, zip(*rounds, strict=True))
     print(f"diagnose, {what}: {shown(ours)}; the forest script: {shown(theirs)}")
     print(f"  {theirs[0] / ours[0]:.2f} times as fast (target: 1, in 2 GB)", flush=True)
 
 
 def main(folder):
     cost(__file__, folder)  # in a process of its own: a child's peak memory starts at its parent's
-    compare(folder, "100 rows x 52 tags, 22 classes", "small.csv", repeats=3)
+    compare(folder, "100 rows x 52 tags, 22 classes", "small.csv")
     compare(folder, "1,000,000 rows in runs of 960", "runs.csv")
     compare(folder, "1,000,000 rows in one run", "record.csv")
     page, log = folder / "report.html", folder / "log.csv"

@@ -7,8 +7,10 @@ import re
 import threading
 from collections.abc import Callable, Collection, Iterator, Sequence
 from itertools import compress
+from math import isqrt
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
@@ -18,7 +20,7 @@ from replication.data.tables import header
 from replication.data.tables.errors import LONG, TableError, check_limit, counted, listed, quoted
 from replication.data.tables.sheet import Sheet, key
 
-_BLOCK = 1 << 21  # characters that Arrow gets at a time, for each 200 columns
+_BLOCK = 1 << 21  # characters that Arrow gets at a time; more of a wide table
 _CODED = pa.dictionary(pa.int32(), pa.string())
 _OPEN_QUOTE = 'A quotation mark (") is opened and not closed'
 #: Takes the number of rows that were just read, their header and their bytes, and refuses too many.
@@ -81,7 +83,7 @@ class _Body(io.RawIOBase):
     Python when Python exits, the exit hangs.
     """
 
-    def __init__(self, blocks: Iterator[str]) -> None:
+    def __init__(self, blocks: Iterator[bytes]) -> None:
         self.blocks, self.ended, self.quotes = blocks, threading.Event(), False
         self.fault: Exception | None = None
 
@@ -90,9 +92,9 @@ class _Body(io.RawIOBase):
 
     def read(self, size: int = -1) -> bytes:
         try:
-            if not self.fault and (block := next(self.blocks, "")):
-                self.quotes = self.quotes or '"' in block
-                return block.encode()
+            if not self.fault and (block := next(self.blocks, b"")):
+                self.quotes = self.quotes or b'"' in block
+                return block
         except Exception as error:
             self.fault = error
         self.ended.set()
@@ -117,12 +119,15 @@ def _parse(text: io.TextIOBase, wanted: Collection[str], tally: Tally) -> Sheet:
     unskipped = (cell for row in csv.reader(start, delimiter=separator) for cell in row)
     padded = any(re.match(' +"', cell) for cell in unskipped)
 
-    def blocks(block: str, size: int = _BLOCK * min(1 + width // 200, 16)) -> Iterator[str]:
-        while block := block + text.read(size) + text.readline(size):
-            tally(block.count("\n") or block.count("\r"), names, len(block))
-            # Arrow takes a quote after a space for part of the text.
-            yield re.sub(f'(?<=[{separator}]) +(?="(?!"\\w))', "", block) if padded else block
-            block = ""
+    def blocks(block: str) -> Iterator[bytes]:
+        size = _BLOCK * min((isqrt(width) + 1) // 2, 16)
+        end = ord("\n" if "\n" in block else "\r")
+        while block := "".join([block, text.read(size), text.readline(size)]):
+            if padded:  # Arrow takes a quote after a space for part of the text
+                block = re.sub(f'(?<=[{separator}]) +(?="(?!"\\w))', "", block)
+            data, block = block.encode(), ""
+            tally(int(np.count_nonzero(np.frombuffer(data, np.uint8) == end)), names, len(data))
+            yield data
 
     head = list(zip(*(row for row in rows[first:] if len(row) == width), strict=True))
     columns, skipped = _columns(_Body(blocks("".join(start))), separator, head)

@@ -79,7 +79,6 @@ def read(
         raise TableError(f"The table has no column of readings to learn from. {why}".strip())
     read.layout = _layout(read, tags, label, options)
     read.select(tags)
-    read.values = np.ascontiguousarray(read.values)
     read.labels.codes[read.missing == len(tags)] = -1
     _check_counts(read, " Rows without any reading do not count.")
     return read

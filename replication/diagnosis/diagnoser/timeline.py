@@ -56,7 +56,7 @@ class Timeline:
     ) -> None:
         self.classes, self.normal = len(classes), normal
         runs, follows, self.places = _within_budget(runs, classes, follows)
-        self.values = np.concatenate([run.values for run in runs], dtype=np.float64)
+        self.values = np.ascontiguousarray(np.concatenate([run.values for run in runs]), float)
         self.values[np.isinf(self.values)] = np.nan
         self.codes = _codes(runs, classes)
         self.codes[np.isnan(self.values).all(axis=1) | _copies(self.values, self.codes)] = -1

@@ -195,7 +195,7 @@ def _log_sums(logs: np.ndarray, owners: np.ndarray) -> np.ndarray:
     for t in range(len(logs)):
         for k, owner in enumerate(owners):
             high, gap = max(sums[t, owner], logs[t, k]), abs(sums[t, owner] - logs[t, k])
-            sums[t, owner] = high + np.log1p(np.exp(-gap)) if gap < _NEGLIGIBLE else high
+            sums[t, owner] = high + np.log(1 + np.exp(-gap)) if gap < _NEGLIGIBLE else high
     return sums
 
 
