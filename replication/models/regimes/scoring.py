@@ -88,9 +88,9 @@ class Scorer:
         usual, *others = sorted(common, key=len, reverse=True)
         result = self._running(x, missing[usual[0]] if usual else np.zeros(x.shape[1], bool))
         parts = [(rows, self._running(x[rows], missing[rows[0]])) for rows in others if rows]
-        for rows, part in parts + (
-            [(rare, self._scattered(x[rare], missing[rare]))] if rare else []
-        ):
+        if rare:
+            parts.append((rare, self._scattered(x[rare], missing[rare])))
+        for rows, part in parts:
             for whole, own in zip(result, part, strict=True):
                 whole[rows] = own
         return result
