@@ -34,9 +34,8 @@ class Scorer:
 
     def __init__(self, model: Regimes, reference: int | None = None) -> None:
         self.model = model
-        self.starts = np.searchsorted(model.owners, np.arange(len(model.stall_rates)))
         self.whole = Gaussians(model)
-        centre = model.origin if reference is None else model.means[self.starts[reference]]
+        centre = model.origin if reference is None else model.means[model.owners == reference][0]
         self.levels = np.linalg.solve(model.whitening, centre)
         self.reference = centre @ model.whitening  # its pull
         self.given_rest, self.alone = 1 / np.diag(self.whole.precision), 1 / model.variances
@@ -67,7 +66,7 @@ class Scorer:
         result.departures[:] += stuck * self.stuck_surprise
         result.stalled[:] = stalled = stalls(stuck, m.lively)
         if stalled.any():
-            latest = standardise(raw[stalled], m.centre, m.scale)[:, -1]
+            latest = standardise(raw[stalled, -1:], m.centre, m.scale)[:, 0]
             for whole, part in zip(result, self._at_rest(latest), strict=False):
                 whole[stalled] = part
         return result
@@ -179,7 +178,7 @@ class Scorer:
     def _at_rest(self, latest: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Score a stalled plant. Its dynamics no longer hold, so each tag's level stands alone."""
         m = self.model
-        log_likelihood = _cauchy(np.ascontiguousarray(latest), m.rest_levels, m.rest_spreads)
+        log_likelihood = _cauchy(latest, m.rest_levels, m.rest_spreads)
         log_likelihood += m.stall_priors
         best = log_likelihood.argmax(axis=1)
         squares = np.square((latest - m.rest_levels[best]) / m.rest_spreads[best])
