@@ -147,6 +147,7 @@ def test_values_stored_on_change(step):
         np.testing.assert_array_equal(table.values, expected.values)
         assert said(table, "Stored on change") and not table.missing.any()
     assert_same(diagnose(stored, expected), expected)
+    assert_same(diagnose(stored, expected, on_change=True), expected)
 
 
 def test_only_plain_signs_of_storage_on_change_override_the_model():
