@@ -62,9 +62,12 @@ def _load(path: Path) -> Any:
 def _call(name: str, job: Callable[[], Any]) -> tuple[str, bytes]:
     """Run a job on one thread, wherever this is: in a worker, or in the caller's own process."""
     with ExitStack() as limits:
-        if torch := sys.modules.get("torch"):
-            limits.callback(torch.set_num_threads, torch.get_num_threads())
-            torch.set_num_threads(1)
+        if "torch" in sys.modules:
+            from replication.models.devices import at_most
+
+            limits.enter_context(at_most(1))
+        # Or a job's own joblib would start workers, whose time its ``fit_seconds`` would miss.
+        limits.enter_context(parallel_config("sequential"))
         limits.enter_context(threadpool_limits(1))
         return name, pickle.dumps(job())
 

@@ -10,6 +10,7 @@ from pathlib import Path
 
 import pytest
 import torch
+from joblib import Parallel, delayed
 from joblib.externals.loky import process_executor
 from runner_jobs import expected, jobs
 from threadpoolctl import threadpool_info, threadpool_limits
@@ -90,6 +91,14 @@ def test_a_job_in_this_process_has_one_thread_and_gives_the_rest_back():
         before = threads()
         assert runner.run({"": threads})[""] == {1}
         assert threads() == before != {1}
+
+
+def processes():
+    return set(Parallel(2, prefer="threads")(delayed(os.getpid)() for _ in range(4)))
+
+
+def test_a_job_in_this_process_starts_no_workers_of_its_own():
+    assert runner.run({"": processes})[""] == {os.getpid()}
 
 
 def test_a_replaced_worker_is_no_cause_for_a_warning(recwarn):
